@@ -1,0 +1,1 @@
+"""One adapter per coding-agent client, and the MCP server."""

@@ -1,0 +1,65 @@
+"""What commands print: data on stdout; warnings, errors and progress on stderr."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from checkpoint.store.inert import inert
+
+#: Told what is being done, how much of it is finished, and how much there is.
+Progress = Callable[[str, int, int], None]
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def print_json(data: object) -> None:
+    import json
+
+    print(json.dumps(data, indent=2 if sys.stdout.isatty() else None))
+
+
+def say(text: str) -> None:
+    print(inert(text))
+
+
+def warn(message: str) -> None:
+    print(inert(f"warning: {message}"), file=sys.stderr)
+
+
+def complain(message: str, hint: str = "") -> None:
+    print(inert(f"error: {message}" + (f"\nhint: {hint}" if hint else "")), file=sys.stderr)
+
+
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """A bar for long work. It shows only on a terminal, and loads nothing until there is work to show."""
+    bars = None
+    tasks = {}
+
+    def report(what: str, done: int, total: int) -> None:
+        nonlocal bars
+        if not sys.stderr.isatty() or (bars is None and done >= total):
+            return
+        if bars is None:
+            from rich.console import Console
+            from rich.progress import Progress as Bars
+
+            bars = Bars(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            bars.start()
+        if what not in tasks:
+            tasks[what] = bars.add_task(what)
+        bars.update(tasks[what], completed=done, total=total)
+
+    try:
+        yield report
+    finally:
+        if bars is not None:
+            bars.stop()

@@ -1,0 +1,1 @@
+"""From a commit to its checkpoint, and from a target to its symbols."""

@@ -1,0 +1,132 @@
+"""A repository, and the one way to run git in it."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Self
+
+from checkpoint.errors import GitError, UsageError
+from checkpoint.git.objects import Objects
+
+# Replace refs differ between clones, and a partial clone would fetch absent objects one at a time.
+PINNED = {
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "LC_ALL": "C",
+}
+
+
+class Repo:
+    """The repository that holds `folder`. `root` is the top of its work tree, or None when it is bare."""
+
+    def __init__(self, folder: str = ".") -> None:
+        self.cwd = os.path.realpath(folder)
+        asked = "--git-dir --git-common-dir --show-object-format --is-inside-work-tree --show-cdup"
+        try:
+            found = os.fsdecode(self.run("rev-parse", *asked.split())).split("\n")
+        except GitError as error:
+            raise UsageError(str(error), error.hint or "run checkpoint inside a git repository") from None
+        self.git_dir, self.common_dir = (os.path.normpath(os.path.join(self.cwd, p)) for p in found[:2])
+        self.hash_name = found[2]
+        self.root = os.path.normpath(os.path.join(self.cwd, found[4])) if found[3] == "true" else None
+        #: Where the user stands; git itself always runs at the top.
+        self.here, self.cwd = self.cwd, self.root or self.cwd
+        #: The tool's own folders: one that all work trees share, and one for this work tree.
+        self.shared_state = os.path.join(self.common_dir, "checkpoint")
+        self.state = os.path.join(self.git_dir, "checkpoint")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.objects.close()
+
+    @cached_property
+    def objects(self) -> Objects:
+        return Objects(lambda: self.start("cat-file", "--batch-command", "-z", stderr=subprocess.DEVNULL))
+
+    def start(
+        self, *args: str, env: Mapping[str, str] = {}, stderr: int = subprocess.PIPE, detach: bool = False
+    ) -> subprocess.Popen[bytes]:
+        """Start git with pipes on its input and output."""
+        try:
+            return subprocess.Popen(
+                ("git", *args),
+                cwd=self.cwd,
+                env={**os.environ, **PINNED, **env},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                start_new_session=detach,
+            )
+        except FileNotFoundError as error:
+            raise GitError(f"cannot run git: {error}", "install git 2.39 or newer") from None
+
+    def run(
+        self,
+        *args: str,
+        input: bytes = b"",
+        ok: tuple[int, ...] = (0,),
+        env: Mapping[str, str] = {},
+        timeout: float | None = None,
+        detach: bool = False,
+    ) -> bytes:
+        """Run git to its end and return its output. An exit status outside `ok` raises `GitError`.
+
+        `detach` takes the terminal away, so git cannot prompt, and lets a timeout end its transport too.
+        """
+        with self.start(*args, env=env, detach=detach) as process:
+            try:
+                out, err = process.communicate(input, timeout)
+            except subprocess.TimeoutExpired:
+                if detach and hasattr(os, "killpg"):
+                    os.killpg(process.pid, signal.SIGTERM)
+                process.terminate()
+                raise GitError(f"git {args[0]} gave no answer in {timeout:g} s") from None
+        if process.returncode not in ok:
+            said = err.decode(errors="replace").strip().removeprefix("fatal: ")
+            raise GitError(said or f"git {args[0]} exited with {process.returncode}")
+        return out
+
+    def text(self, *args: str, ok: tuple[int, ...] = (0,)) -> str:
+        return os.fsdecode(self.run(*args, ok=ok)).rstrip("\n")
+
+    def names(self, *args: str, ok: tuple[int, ...] = (0,)) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return os.fsdecode(self.run(*args, ok=ok)).split("\0")[:-1]
+
+    def head(self) -> str | None:
+        """The current commit; None before the first one."""
+        return self.objects.resolve("HEAD")
+
+    def commit_id(self, revision: str) -> str:
+        """The commit that a user named."""
+        named = self.objects.resolve(revision)
+        if oid := named and self.objects.resolve(f"{named}^{{commit}}"):
+            return oid
+        raise UsageError(f"no such commit: {revision}", "name a commit, branch or tag that this clone has")
+
+    def work_tree(self) -> str:
+        if self.root is None:
+            raise UsageError("this needs a work tree, and the repository has none here", "run it in a clone")
+        return self.root
+
+    def identity(self) -> tuple[str, str]:
+        """The name and email that git would give the author of a commit."""
+        try:
+            name, _, rest = self.run("var", "GIT_AUTHOR_IDENT").decode(errors="replace").partition(" <")
+        except GitError:
+            raise UsageError("git does not know who you are", "set user.name and user.email") from None
+        return name, rest.partition(">")[0]
+
+    def shallow(self) -> list[str]:
+        """The commits whose parents a shallow clone lacks."""
+        try:
+            with open(os.path.join(self.common_dir, "shallow")) as file:
+                return sorted(file.read().split())
+        except FileNotFoundError:
+            return []

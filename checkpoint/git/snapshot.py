@@ -1,0 +1,47 @@
+"""The project's files, in the work tree or at one commit."""
+
+import os
+
+from checkpoint.git.repo import Repo
+
+
+class Snapshot:
+    """With no commit it reads the work tree, and HEAD for what a bare or sparse clone does not check out."""
+
+    def __init__(self, repo: Repo, commit: str | None = None) -> None:
+        self.repo = repo
+        self.root = None if commit else repo.root
+        self.commit = commit or repo.head()
+        self.sparse = os.path.exists(os.path.join(repo.git_dir, "info", "sparse-checkout"))
+
+    def read(self, path: str) -> bytes | None:
+        if self.root:
+            file = os.path.join(self.root, path)
+            # A tracked link may point anywhere on the machine.
+            if not os.path.realpath(file).startswith(os.path.join(self.root, "")):
+                return None
+            if os.path.isfile(file):
+                with open(file, "rb") as opened:
+                    return opened.read()
+            if not self.sparse:
+                return None
+        return self.repo.objects.read(f"{self.commit}:{path}") if self.commit else None
+
+    def files(self, folder: str = "") -> list[str]:
+        """The files below a folder, with those that are new and not ignored."""
+        scope = ("--", folder) if folder else ()
+        if self.root:
+            if not self.sparse and not os.path.isdir(os.path.join(self.root, folder)):
+                return []
+            listed = self.repo.names("ls-files", "-z", "--cached", "--others", "--exclude-standard", *scope)
+            return sorted({p for p in listed if self.sparse or os.path.lexists(os.path.join(self.root, p))})
+        if not self.commit or self.repo.objects.kind(f"{self.commit}:{folder}") != "tree":
+            return []
+        return self.repo.names("ls-tree", "-r", "-z", "--name-only", "--full-tree", self.commit, *scope)
+
+    def containing(self, word: str) -> list[str]:
+        """The text files in which a word occurs."""
+        if not (where := "--untracked" if self.root else self.commit):
+            return []
+        found = self.repo.names("grep", "-z", "-l", "-I", "-F", "--no-color", "-e", word, where, ok=(0, 1))
+        return found if self.root else [name.partition(":")[2] for name in found]

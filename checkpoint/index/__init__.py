@@ -1,0 +1,1 @@
+"""A SQLite cache that is a function of history and notes."""

@@ -1,0 +1,1 @@
+"""Hooks, hook managers and the doctor."""

@@ -1,0 +1,1 @@
+"""Evidence, guards, audit, metrics and the report."""

@@ -1,0 +1,151 @@
+"""The product's words as types. They are tuples because `dataclasses` costs a hook 30 ms to import."""
+
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+KINDS = ("correction", "constraint", "gotcha", "procedure", "rejected", "rationale", "handoff")
+#: Kinds that tell the next editor what to do, as opposed to why the last one did something.
+ADVICE = KINDS[:4]
+#: A fallback anchor over more symbols than this is wide.
+WIDE = 3
+
+
+class Gap(NamedTuple):
+    """Something that an answer could not look at, with the remedy."""
+
+    code: str
+    message: str
+
+
+class Commit(NamedTuple):
+    oid: str
+    parents: tuple[str, ...]
+    author: str
+    email: str
+    date: str  # the author's, ISO 8601
+    time: int  # the author's, in seconds
+    subject: str
+    body: str
+
+
+class FileChange(NamedTuple):
+    """A path that differs from every parent. An empty blob id means that the file is absent."""
+
+    path: str
+    old: tuple[str, ...]  # one per parent; a root commit has one, empty
+    new: str
+
+
+class Symbol(NamedTuple):
+    name: str
+    kind: str
+    first: int  # 1-based, ends included, with decorators and doc comment
+    last: int
+
+
+class Change(NamedTuple):
+    """What one commit did to one symbol. The name "" stands for the code outside any symbol."""
+
+    path: str
+    name: str
+    changes: tuple[str, ...]  # in the order added, deleted, moved, renamed, modified, formatted
+    origin: str = ""  # `path::name` before a move or rename
+    before: str = ""  # fingerprints, blind to white space
+    after: str = ""
+    added: tuple[int, ...] = ()  # hashes of lines
+    removed: tuple[int, ...] = ()
+    words: tuple[int, ...] = ()  # hashes of the words in those lines
+    cosmetic: bool = False  # only name, place, layout, quotes or separators differ
+
+    @property
+    def ref(self) -> str:
+        return ref(self.path, self.name)
+
+
+class Entry(NamedTuple):
+    """One stated thing."""
+
+    id: str
+    kind: str
+    text: str
+    author: str
+    email: str
+    date: str
+    source: str  # "message", "note", "review" or an importer's name
+    on: tuple[str, ...] = ()  # `path::Name`, `path` or `dir/`; empty means "work it out from the commit"
+    inferred: bool = False  # `on` is all that an earlier commit changed, not something the author said
+    bare: bool = False  # a subject standing in for a missing body
+    agent: str | None = None
+    supersedes: tuple[str, ...] = ()
+    test: str | None = None
+    confidence: str | None = None
+    link: str | None = None  # the link that copied it here
+    branch: str | None = None  # of a handoff
+
+
+class Event(NamedTuple):
+    """A later fact about an entry."""
+
+    id: str
+    entry: str
+    kind: str  # superseded, retracted, archived, restored, confirmed, helped, evidence, failure
+    actor: str
+    date: str
+    agent: str | None = None
+    reason: str | None = None
+    by: str | None = None  # the successor, or the entry that failed first
+    commit: str | None = None  # the commit that was verified or confirmed
+    command: tuple[str, ...] = ()  # what `verify` ran; shown, never run again
+    exit: int | None = None
+
+
+class Link(NamedTuple):
+    """A rewrite that no hook saw: the note that holds it is the successor of `origin`."""
+
+    id: str
+    origin: str
+    evidence: str
+    actor: str
+    date: str
+
+
+class Tombstone(NamedTuple):
+    """An entry id whose text was purged, and is dropped wherever it turns up."""
+
+    entry: str
+    actor: str
+    date: str
+
+
+class Checkpoint(NamedTuple):
+    """A commit with its entries: those of its message joined with those of its note."""
+
+    commit: Commit
+    entries: tuple[Entry, ...]
+    recorded: bool
+
+
+def ref(path: str, name: str = "") -> str:
+    """Spell a symbol, or a file when there is no name."""
+    return f"{path}::{name}" if name else path
+
+
+def split_ref(spelled: str) -> tuple[str, str]:
+    path, _, name = spelled.partition("::")
+    return path, name
+
+
+def bare_name(name: str) -> str:
+    """`Outer.add(int,int)` without the part that tells overloads apart."""
+    return name[: name.find("(")] or name if name.endswith(")") else name
+
+
+def short_name(name: str) -> str:
+    """The last part of a name, as a caller would write it."""
+    return bare_name(name).rpartition(".")[2] or name
+
+
+def covers(outer: str, name: str) -> bool:
+    """Whether `name` is the symbol `outer`, one of its overloads, or a member of it."""
+    return name == outer or name.startswith((outer + ".", outer + "("))

@@ -1,0 +1,1 @@
+"""What reads: lineage, strength, ranking, budget and rendering."""

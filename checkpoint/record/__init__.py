@@ -1,0 +1,1 @@
+"""What writes: hook events, notes, imports, rewrites and sync."""

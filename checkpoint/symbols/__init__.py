@@ -1,0 +1,1 @@
+"""Bytes in, symbols and their changes out; no I/O."""

@@ -1,0 +1,33 @@
+import os
+
+import pytest
+from harness import Repository, isolated
+
+
+@pytest.fixture
+def env(tmp_path):
+    return isolated(tmp_path / "home")
+
+
+@pytest.fixture
+def repo(tmp_path, env):
+    """An empty repository that has never seen the tool."""
+    return Repository.create(tmp_path / "repo", env)
+
+
+@pytest.fixture
+def hooked(repo):
+    """An empty repository with the native hooks."""
+    repo.checkpoint("install")
+    return repo
+
+
+@pytest.fixture
+def inside(repo, monkeypatch):
+    """Give this process the repository's folder and environment, for tests that call the library."""
+    for name in list(os.environ):
+        monkeypatch.delenv(name)
+    for name, value in repo.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(repo.path)
+    return repo

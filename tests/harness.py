@@ -1,0 +1,113 @@
+"""Real repositories, each with its own home and git config."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
+GIT = Path(shutil.which("git")).parent
+NOTES = "refs/notes/checkpoints"
+
+
+def isolated(home):
+    """An environment that shares nothing with the machine's but the programs."""
+    home.mkdir(parents=True, exist_ok=True)
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Test Author\nemail = author@example.com\n[init]\ndefaultBranch = main\n"
+        '[gc]\nauto = 0\n[maintenance]\nauto = false\n[core]\nfsync = none\n[protocol "file"]\nallow = always\n'
+    )
+    return {
+        "HOME": str(home),
+        "PATH": os.pathsep.join([str(BIN), str(GIT), os.defpath]),
+        "LANG": "C.UTF-8",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CEILING_DIRECTORIES": str(home.parent),
+        "GIT_EDITOR": "true",
+        "CHECKPOINT_DEBUG": "1",
+    }
+
+
+class Repository:
+    """A work tree. Its clock moves a minute with each git command, so that ids repeat from run to run."""
+
+    def __init__(self, path, env):
+        self.path = Path(path)
+        self.env = dict(env)
+        self.clock = 1_767_225_600
+
+    @classmethod
+    def create(cls, path, env, *options):
+        path.mkdir(parents=True)
+        repo = cls(path, env)
+        repo.git("init", "-q", *options)
+        return repo
+
+    def run(self, *command, status=0, input=None, env=None, cwd=""):
+        """Run a program in the work tree; `status=None` accepts any exit status."""
+        date = f"{self.clock} +0000"
+        done = subprocess.run(
+            command,
+            cwd=self.path / cwd,
+            env={"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date, **self.env, **(env or {})},
+            input=input or "",
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            timeout=300,
+        )
+        assert status in (None, done.returncode), (
+            f"{command}: {done.returncode}\n{done.stdout}\n{done.stderr}"
+        )
+        return done
+
+    def git(self, *args, **options):
+        self.clock += 60
+        return self.run("git", *args, **options).stdout.rstrip("\n")
+
+    def checkpoint(self, *args, **options):
+        return self.run(str(BIN / "checkpoint"), *args, **options)
+
+    def json(self, command, *args, **options):
+        return json.loads(self.checkpoint(command, "--json", *args, **options).stdout)
+
+    def entries(self, command, *args):
+        """Every entry in the answer of `context`, `log`, `show` or `search`."""
+        return [entry for found in self.json(command, *args)["checkpoints"] for entry in found["entries"]]
+
+    def texts(self, command, *args):
+        return [entry["text"] for entry in self.entries(command, *args)]
+
+    def write(self, files):
+        """Write text or bytes; None deletes."""
+        for name, content in files.items():
+            file = self.path / name
+            if content is None:
+                file.unlink()
+            else:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def commit(self, files, message="Change things", *options, **more):
+        """Write files, commit everything, and return the commit's id."""
+        self.write(files)
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message, *options, **more)
+        return self.head()
+
+    def head(self):
+        return self.run("git", "rev-parse", "HEAD").stdout.strip()
+
+    def note(self, revision="HEAD"):
+        """The records in a commit's note, as plain git shows it."""
+        shown = self.run("git", "notes", f"--ref={NOTES}", "show", revision, status=None).stdout
+        return [json.loads(line) for line in shown.split("\n") if line.strip()]
+
+    def clone(self, name, *options):
+        self.git("clone", "-q", *options, self.path.as_uri(), str(self.path.parent / name))
+        other = Repository(self.path.parent / name, self.env)
+        other.clock = self.clock
+        return other
