@@ -1,0 +1,48 @@
+"""The fetch rule that brings each remote's notes along with a plain `git fetch`."""
+
+from checkpoint.git.repo import Repo
+
+# A pattern, because git fails the whole fetch when a remote lacks a ref that is named exactly.
+SOURCE = "+refs/notes/checkpoints*:refs/notes/remotes/"
+
+
+def rule(remote: str) -> str:
+    return f"{SOURCE}{remote}/checkpoints*"
+
+
+def lacking(repo: Repo) -> list[str]:
+    return [remote for remote, rules in _rules(repo).items() if _lacks(remote, rules)]
+
+
+def add(repo: Repo) -> list[str]:
+    """Give each remote its rule, and return those that lacked it."""
+    added = []
+    for remote, rules in _rules(repo).items():
+        if _lacks(remote, rules):
+            _unset(repo, remote, rules)  # `git remote rename` leaves the old name in the rule
+            repo.run("config", "--local", "--add", f"remote.{remote}.fetch", rule(remote))
+            added.append(remote)
+    return added
+
+
+def remove(repo: Repo) -> None:
+    for remote, rules in _rules(repo).items():
+        _unset(repo, remote, rules)
+
+
+def _rules(repo: Repo) -> dict[str, list[str]]:
+    """The remotes that have fetch rules. One with none fetches its HEAD, and a first rule would end that."""
+    found: dict[str, list[str]] = {}
+    for setting in repo.names("config", "--local", "-z", "--get-regexp", r"^remote\..*\.fetch$", ok=(0, 1)):
+        key, _, value = setting.partition("\n")
+        found.setdefault(key.removeprefix("remote.").removesuffix(".fetch"), []).append(value)
+    return found
+
+
+def _lacks(remote: str, rules: list[str]) -> bool:
+    return rule(remote) not in rules
+
+
+def _unset(repo: Repo, remote: str, rules: list[str]) -> None:
+    for ours in {each for each in rules if each.startswith(SOURCE)}:
+        repo.run("config", "--local", "--fixed-value", "--unset-all", f"remote.{remote}.fetch", ours)

@@ -1,0 +1,22 @@
+#!/bin/sh
+# Written by `checkpoint install`; `checkpoint uninstall` removes it.
+# The hook that was here before, if any, is in ../hooks.kept and still runs.
+hook=@hook@
+shim=${0%/*}/../checkpoint-hook
+kept=${0%/*}/../hooks.kept/$hook
+[ -x "$shim" ] || shim=true
+[ -x "$kept" ] || exec "$shim" "$hook" "$@"
+
+# Git sends its input once, and both hooks need all of it. The dot protects the last newline.
+input=.
+case $hook in post-rewrite | pre-push) input=$(cat && echo .) ;; esac
+feed() { printf %s "${input%.}" | "$@"; }
+
+if [ "$hook" = pre-push ]; then
+    # A push that is refused must publish no notes.
+    feed "$kept" "$@" || exit
+    feed "$shim" "$hook" "$@"
+    exit 0
+fi
+feed "$shim" "$hook" "$@"
+feed "$kept" "$@"

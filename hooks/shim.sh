@@ -1,0 +1,78 @@
+#!/bin/sh
+# Written by `checkpoint install`; `checkpoint uninstall` removes it. Arguments: HOOK [ARGUMENT]...
+# It leaves before Python starts when there is nothing to do, and it never fails.
+python=@python@
+isolate=@isolate@
+# Set when the pre-commit framework keeps these hooks in place: the path of its config.
+framework=@framework@
+
+hook=$1
+shift
+
+if [ -n "$GIT_DIR" ]; then
+    git_dir=$GIT_DIR
+elif [ -d .git ]; then
+    git_dir=.git
+else
+    git_dir=$(git rev-parse --git-dir) || exit 0
+fi
+state=$git_dir/checkpoint
+
+rebasing() {
+    [ -d "$git_dir/rebase-merge" ] ||
+        { [ -d "$git_dir/rebase-apply" ] && [ ! -e "$git_dir/rebase-apply/applying" ]; }
+}
+
+has_drafts() {
+    for draft in "$state"/drafts/*.json .checkpoint/drafts/*.json; do
+        [ -e "$draft" ] && return
+    done
+}
+
+# The framework is uninstalled, or this branch has a config that does not ask for the hooks.
+stood_down() {
+    [ -n "$framework" ] || return 1
+    common=$git_dir
+    [ -f "$git_dir/commondir" ] && common=$git_dir/../..
+    grep -qs hook-impl "$common/hooks/pre-commit" ||
+        grep -qs hook-impl "$(git rev-parse --git-path hooks)/pre-commit" ||
+        git config --get-regexp '^hook\.prek.*\.event$' '^pre-commit$' >/dev/null || return 0
+    [ -f "$framework" ] && ! grep -Eq "^[^#]*id[\"']? *[:=] *[\"']?checkpoint([\"',}[:space:]]|\$)" "$framework"
+}
+
+make_state() {
+    [ -d "$state" ] || mkdir "$state"
+}
+
+case $hook:$1 in
+prepare-commit-msg:*)
+    # Git removes these two files before post-commit runs.
+    for name in CHERRY_PICK_HEAD SQUASH_MSG; do
+        if [ -f "$git_dir/$name" ] && ! rebasing; then
+            make_state && cp "$git_dir/$name" "$state/$name"
+        elif [ -f "$state/$name" ]; then
+            rm -f "$state/$name"
+        fi
+    done 2>/dev/null
+    exit 0
+    ;;
+post-commit:* | post-applypatch:* | post-rewrite:amend)
+    # The post-rewrite at the end of the rebase records all of its commits at once.
+    rebasing && ! has_drafts && exit 0
+    ;;
+esac
+
+stood_down && exit 0
+
+case $hook in
+post-*) { make_state && true >"$state/pending"; } 2>/dev/null ;;
+esac
+
+if said=$("$python" "$isolate" -m checkpoint hook "$hook" "$@" 2>&1); then
+    [ -z "$said" ] || printf '%s\n' "$said" >&2
+elif [ "$1" != amend ]; then # post-commit has warned of the same commit
+    remedy='run `checkpoint doctor`, or reinstall checkpoint and run `checkpoint install`'
+    [ -z "$framework" ] || remedy='the next commit that runs pre-commit restores it and catches up'
+    printf 'checkpoint: nothing recorded, as %s cannot run checkpoint; %s\n' "$python" "$remedy" >&2
+fi
+exit 0
