@@ -1,0 +1,88 @@
+"""What an entry is about, and how a message's entries join those of a note."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from checkpoint.model import WIDE, Change, Entry, bare_name, short_name
+
+
+class Anchor(NamedTuple):
+    on: tuple[str, ...]
+    fallback: bool  # all that a commit changed, because the author said nothing narrower
+
+    @property
+    def wide(self) -> bool:
+        return self.fallback and len(self.on) > WIDE
+
+
+def anchor(entry: Entry, changes: Sequence[Change]) -> Anchor:
+    """The entry's `--on`; else the changed symbols that its text names; else all that its commit changed."""
+    if entry.on:
+        return Anchor(entry.on, entry.inferred)
+    if found := named(entry, changes):
+        return Anchor(found, False)
+    # Imports and the like go with the symbols of their file; they do not widen the anchor to the whole file.
+    with_symbols = {change.path for change in changes if change.name}
+    return Anchor(tuple(c.ref for c in changes if c.name or c.path not in with_symbols), True)
+
+
+def named(entry: Entry, changes: Sequence[Change]) -> tuple[str, ...]:
+    """In free prose a plain word is not taken for a name: "run" and "merge" are also English."""
+    prose = entry.kind == "rationale" and entry.source == "message"
+    words = set()
+    for before, word, after in re.findall(r"([`.:]?)(\w+)(?=([`(]?))", entry.text):
+        if not prose or before or after or "_" in word or not word[1:].islower():
+            words.add(word)
+
+    def is_named(change: Change) -> bool:
+        short = short_name(change.name)
+        return (len(short) > 2 and short in words) or short_name(change.origin.partition("::")[2]) in words
+
+    found = [change for change in changes if change.name and is_named(change)]
+    # `Cart.total` names one `total` of several, and not the class as well.
+    exact = {change.name for change in found if "." in change.name and bare_name(change.name) in entry.text}
+    hidden = {part for name in exact for part in bare_name(name).split(".")}
+    return tuple(c.ref for c in found if c.name in exact or short_name(c.name) not in hidden)
+
+
+def join(noted: Iterable[Entry], derived: Iterable[Entry]) -> tuple[list[Entry], dict[str, str]]:
+    """Each id once and each text once, and the id that stands in for each one left out.
+
+    A note's copy wins, since it keeps its id and anchor through rewrites.
+    """
+    kept: dict[tuple[str, str], Entry] = {}
+    ids: dict[str, Entry] = {}
+    aliases = {}
+    noted = sorted(noted, key=lambda entry: (not entry.on, entry.date, entry.id))
+    for entry in (*noted, *derived):
+        key = (entry.kind, " ".join(entry.text.split()))
+        if first := ids.get(entry.id) or kept.get(key):
+            if first.id != entry.id:
+                aliases[entry.id] = first.id
+            if entry.on and not (entry.inferred or first.inferred):
+                ids[first.id] = ids[first.id]._replace(on=tuple(dict.fromkeys(ids[first.id].on + entry.on)))
+        else:
+            kept[key] = ids[entry.id] = entry
+    return _without_quotes(list(ids.values())), aliases
+
+
+def _without_quotes(entries: list[Entry]) -> list[Entry]:
+    """A squash message repeats the messages that it replaces, whose entries are here with their own anchors."""
+    carried = {
+        _plain(part) for e in entries if e.kind == "rationale" and e.on for part in e.text.split("\n\n")
+    }
+    if not carried:
+        return entries
+    found = []
+    for entry in entries:
+        if entry.kind == "rationale" and entry.source == "message" and not entry.on:
+            parts = [part for part in entry.text.split("\n\n") if _plain(part) not in carried]
+            entry = entry._replace(text="\n\n".join(parts))
+        if entry.text:
+            found.append(entry)
+    return found
+
+
+def _plain(paragraph: str) -> str:
+    return " ".join(paragraph.split()).removeprefix("* ")

@@ -1,0 +1,75 @@
+"""Turn blobs and work-tree files into versions with symbols, within stated limits."""
+
+from functools import lru_cache
+
+from checkpoint.git.repo import Repo
+from checkpoint.model import Gap, Symbol
+from checkpoint.store import globs
+from checkpoint.store.redact import redact
+from checkpoint.symbols import generated
+from checkpoint.symbols.languages import language_of
+from checkpoint.symbols.text import Version
+
+MAX_FILE = 2_000_000  # bytes
+_BINARY_PROBE = 8000  # as git does
+
+
+class Sources:
+    """Reads versions of files. `gaps` collects what kept a file that has symbols from being parsed."""
+
+    def __init__(self, repo: Repo, exclude: tuple[str, ...] = ()) -> None:
+        self.repo = repo
+        self.exclude = exclude
+        self.gaps: list[Gap] = []
+        # One commit's new version is the next one's old version.
+        self.version = lru_cache(16)(self._version)
+
+    def skips(self, path: str) -> bool:
+        return generated.by_name(path) or bool(self.exclude and globs.matches(path, self.exclude))
+
+    def language(self, path: str) -> str | None:
+        return None if self.skips(path) else language_of(path)
+
+    def content(self, path: str, blob: str) -> bytes:
+        """A blob's text. One that is not worth comparing by line is stood in for by its id."""
+        if not blob:
+            return b""
+        size = None if self.skips(path) else self.repo.objects.size(blob)
+        if size is not None and size <= MAX_FILE:
+            source = self.repo.objects.read(blob) or b""
+            if b"\0" not in source[:_BINARY_PROBE]:
+                return source
+        elif size is not None and language_of(path):
+            self.gaps.append(_too_large(path))
+        elif size is None and self.language(path):
+            self.gaps.append(
+                Gap("partial", f"this clone lacks versions of {path}; fetch them for a full answer")
+            )
+        return blob.encode()
+
+    def symbols(self, path: str, source: bytes) -> list[Symbol]:
+        language = self.language(path)
+        if not (language and source) or b"\0" in source[:_BINARY_PROBE] or generated.by_content(source):
+            return []
+        if len(source) > MAX_FILE:
+            self.gaps.append(_too_large(path))
+            return []
+        from checkpoint.symbols.parse import GrammarError, parse
+
+        try:
+            found = parse(source, language)
+        except GrammarError as error:
+            self.gaps.append(Gap("grammar", f"{language} files get file-level records only: {error}"))
+            return []
+        # Tests, routes and headings are named by free text, and names are stored.
+        return [
+            s._replace(name=redact(s.name)) if s.kind in ("test", "route", "heading") else s for s in found
+        ]
+
+    def _version(self, path: str, blob: str) -> Version:
+        source = self.content(path, blob)
+        return Version(path, blob, source, self.symbols(path, source))
+
+
+def _too_large(path: str) -> Gap:
+    return Gap("large-file", f"{path} is over {MAX_FILE:,} bytes, so it has file-level records only")

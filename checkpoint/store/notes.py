@@ -1,0 +1,139 @@
+"""The note format: a set of JSON lines. docs/format.md is its specification."""
+
+import json
+import re
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from checkpoint.model import KINDS, Change, Entry, Event, Json, Link, Tombstone
+from checkpoint.store.redact import redact
+
+VERSION = 1
+MAX_TEXT = 16_000  # characters in an entry
+MAX_LINE = 256_000  # bytes
+MAX_NOTE = 32_000_000  # bytes
+
+#: A structure line is a plain dictionary with its own "type".
+Record = Entry | Event | Link | Tombstone | Json
+
+_TYPES: dict[str, Any] = {"entry": Entry, "event": Event, "link": Link, "tombstone": Tombstone}
+_PROSE = ("text", "reason", "subject", "test", "command")
+_IDS = ("id", "entry", "by", "link", "origin", "commit")
+
+
+class Note(NamedTuple):
+    commits: list[Json]  # its "commit" lines; more than one only where git has copied notes together
+    changes: list[Change]  # from its "symbol" lines, and its "file" lines under the name ""
+    entries: list[Entry]
+    events: list[Event]
+    links: list[Link]
+    tombstones: list[Tombstone]
+    problems: list[str]  # why lines were skipped
+
+
+def encode(record: Record) -> bytes:
+    """One line of a note. Every stored text passes through here, and so is masked."""
+    if isinstance(record, dict):
+        fields = dict(record)
+    else:
+        defaults = record._field_defaults
+        stated = {k: v for k, v in record._asdict().items() if k not in defaults or v != defaults[k]}
+        fields = {"type": type(record).__name__.lower(), **stated}
+    for key in fields.keys() & _PROSE:
+        value = fields[key]
+        fields[key] = redact(value) if isinstance(value, str) else [redact(item) for item in value]
+    line = json.dumps({"v": VERSION, **fields}, ensure_ascii=False, separators=(",", ":"))
+    # A byte of a path that is not UTF-8 becomes the JSON escape \udcXX.
+    return line.encode(errors="backslashreplace")
+
+
+def split(data: bytes) -> set[bytes]:
+    return {line.strip() for line in data.removeprefix(b"\xef\xbb\xbf").split(b"\n")} - {b""}
+
+
+def join(lines: set[bytes]) -> bytes:
+    return b"".join(line + b"\n" for line in sorted(lines))
+
+
+def parse(data: bytes) -> Note:
+    """Read what can be read. Anyone who can push may have written it, so every field is checked."""
+    note = Note([], [], [], [], [], [], [])
+    lists: dict[type, list[Any]] = dict(zip((dict, Change, *_TYPES.values()), note, strict=False))
+    for line in sorted(split(data)):
+        try:
+            record = _decode(line)
+            lists[type(record)].append(record)
+        except _Skipped as reason:
+            note.problems.append(str(reason))
+        except (ValueError, TypeError, KeyError, RecursionError):
+            note.problems.append("a line is malformed")
+    return note
+
+
+def pack(hashes: tuple[int, ...]) -> str:
+    return "".join(f"{value:08x}" for value in hashes)
+
+
+class _Skipped(Exception):
+    pass
+
+
+def _decode(line: bytes) -> Record | Change:
+    if len(line) > MAX_LINE:
+        raise _Skipped(f"a line is over {MAX_LINE:,} bytes")
+    fields = json.loads(line)
+    if _typed(fields["v"], int) > VERSION:
+        raise _Skipped(f"a line uses format {fields['v']}, and this version reads up to {VERSION}; upgrade")
+    kind = _typed(fields["type"], str)
+    if kind == "commit":
+        return {
+            **fields,
+            **{key: _value(key, fields[key], "") for key in ("commit", "subject", "author", "email", "date")},
+            "parents": [_value("commit", oid, "") for oid in _typed(fields["parents"], list)],
+        }
+    if kind in ("file", "symbol"):
+        return _change(fields)
+    if kind not in _TYPES:
+        raise _Skipped("a line has a type that this version does not know; upgrade")
+    shape = _TYPES[kind]
+    given = {key: fields[key] for key in shape._fields if fields.get(key) is not None}
+    record: Record = shape(**{k: _value(k, v, shape._field_defaults.get(k)) for k, v in given.items()})
+    if isinstance(record, Entry) and record.kind not in KINDS:
+        raise _Skipped("an entry has a kind that this version does not know; upgrade")
+    return record
+
+
+def _change(fields: Json) -> Change:
+    path, name, origin, before, after, added, removed = (
+        _typed(fields.get(key, ""), str)
+        for key in ("path", "name", "from", "before", "after", "added", "removed")
+    )
+    lines = [
+        tuple(int(packed[i : i + 8], 16) for i in range(0, len(packed), 8)) for packed in (added, removed)
+    ]
+    changes = _value("changes", fields.get("changes", []), ())
+    return Change(path, name, changes, origin, before, after, lines[0], lines[1])
+
+
+def _value(key: str, value: Any, default: Any) -> Any:
+    if isinstance(default, tuple):
+        return tuple(_typed(item, str) for item in _typed(value, list))
+    if isinstance(default, bool) or key == "exit":
+        return _typed(value, int if key == "exit" else bool)
+    _typed(value, str)
+    if key in _IDS and not re.fullmatch("[0-9a-f]{7,64}", value):
+        raise ValueError(key)
+    if key == "date" and not datetime.fromisoformat(value).tzinfo:
+        raise ValueError(key)
+    if key in _PROSE:
+        # Masking can lengthen a text, so a reader allows more than a writer does.
+        if len(value) > 2 * MAX_TEXT:
+            raise _Skipped(f"a text is over {MAX_TEXT:,} characters")
+        value = redact(value)
+    return value.encode(errors="replace").decode()
+
+
+def _typed(value: Any, expected: type) -> Any:
+    if type(value) is not expected:
+        raise TypeError(value)
+    return value

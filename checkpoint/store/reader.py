@@ -1,0 +1,83 @@
+"""Find notes in the notes refs, and read their union."""
+
+import hashlib
+from collections.abc import Iterable
+
+from checkpoint.git import history
+from checkpoint.git.repo import Repo
+from checkpoint.store import notes
+
+LOCAL = "refs/notes/checkpoints"
+TRACKING = "refs/notes/remotes/{}/checkpoints"
+TOMBSTONES = "tombstones"
+
+
+def tips(repo: Repo) -> dict[str, str]:
+    """Each notes ref that exists, with its commit; the local one first."""
+    listed = repo.text("for-each-ref", "--format=%(refname) %(objectname)", LOCAL, TRACKING.format("**"))
+    return dict(line.split(" ") for line in listed.splitlines())
+
+
+def key(repo: Repo, name: str) -> str:
+    """The id under which records that belong to no commit are filed."""
+    return hashlib.new(repo.hash_name, f"checkpoint {name}".encode(errors="replace")).hexdigest()
+
+
+def paths(oid: str) -> tuple[str, str, str]:
+    """Where a note may stand. The writer uses the first; git's own commands move notes between them."""
+    return f"{oid[:2]}/{oid[2:4]}/{oid[4:]}", f"{oid[:2]}/{oid[2:]}", oid
+
+
+def blobs(repo: Repo, notes_tips: Iterable[str], oid: str) -> set[str]:
+    found = (repo.objects.resolve(f"{tip}:{path}") for tip in notes_tips for path in paths(oid))
+    return {blob for blob in found if blob}
+
+
+def lines(repo: Repo, notes_tips: Iterable[str], oid: str) -> set[bytes]:
+    """Every line filed under an id, as it is stored."""
+    return {
+        line for blob in blobs(repo, notes_tips, oid) for line in notes.split(repo.objects.read(blob) or b"")
+    }
+
+
+def parse(repo: Repo, note_blobs: Iterable[str], purged: frozenset[str]) -> notes.Note:
+    """The union of some versions of one note, without the purged entries."""
+    parts, problems = [], []
+    for blob in note_blobs:
+        size = repo.objects.size(blob)
+        if size is None or size > notes.MAX_NOTE:
+            problems.append(
+                f"it is over {notes.MAX_NOTE:,} bytes" if size else "this clone lacks its content"
+            )
+        else:
+            parts.append(repo.objects.read(blob) or b"")
+    note = notes.parse(b"\n".join(parts))
+    entries = [entry for entry in note.entries if entry.id not in purged]
+    events = [event for event in note.events if event.entry not in purged]
+    return note._replace(entries=entries, events=events, problems=note.problems + problems)
+
+
+def purged(repo: Repo, notes_tips: Iterable[str]) -> frozenset[str]:
+    """The ids that have a tombstone."""
+    note = parse(repo, blobs(repo, notes_tips, key(repo, TOMBSTONES)), frozenset())
+    return frozenset(tombstone.entry for tombstone in note.tombstones)
+
+
+def changed(repo: Repo, old_tip: str | None, new_tip: str | None) -> list[tuple[str, str, str]]:
+    """(id, old blob, new blob) for each path that differs between two tips; "" is no note."""
+    empty = hashlib.new(repo.hash_name, b"tree 0\0").hexdigest()
+    files = history.files_between(repo, old_tip or empty, new_tip or empty)
+    named = ((file.path.replace("/", ""), file.old[0], file.new) for file in files)
+    return [row for row in named if len(row[0]) == len(empty) and not row[0].strip("0123456789abcdef")]
+
+
+class Notes:
+    """The notes as they are now, local and fetched, for code that does not use the index."""
+
+    def __init__(self, repo: Repo) -> None:
+        self.repo = repo
+        self.tips = tips(repo)
+        self.purged = purged(repo, self.tips.values())
+
+    def read(self, oid: str) -> notes.Note:
+        return parse(self.repo, blobs(self.repo, self.tips.values(), oid), self.purged)

@@ -1,0 +1,86 @@
+"""The one way that notes are written. `git notes add` loses concurrent writes without an error."""
+
+import os
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
+
+from checkpoint.errors import CheckpointError, GitError
+from checkpoint.git.repo import Repo
+from checkpoint.store import files, notes, reader
+
+ATTEMPTS = 6
+#: Git holds a ref's lock for milliseconds. One this old, while we hold ours, was left by a dead process.
+STALE_SECONDS = 1.0
+
+
+def locked(repo: Repo) -> AbstractContextManager[None]:
+    return files.lock(os.path.join(repo.shared_state, "notes.lock"))
+
+
+def add(repo: Repo, records: Mapping[str, Iterable[notes.Record]], action: str = "record") -> int:
+    """Add records to the notes of commits, and return how many notes gained a line."""
+    return add_lines(repo, {oid: set(map(notes.encode, items)) for oid, items in records.items()}, action)
+
+
+def add_lines(repo: Repo, lines: Mapping[str, set[bytes]], action: str) -> int:
+    with locked(repo):
+        for attempt in range(ATTEMPTS):
+            tips = reader.tips(repo)
+            tip = tips.get(reader.LOCAL)
+            purged = reader.purged(repo, tips.values())
+            grown = {}
+            for oid, new in lines.items():
+                old = reader.lines(repo, [tip] if tip else [], oid)
+                if (merged := without(old | new, purged)) != old:
+                    grown[oid] = merged
+            try:
+                if grown:
+                    commit(repo, reader.LOCAL, tip, grown, action)
+                return len(grown)
+            except GitError as error:
+                failure = error
+                clear_stale_lock(repo, reader.LOCAL)
+                time.sleep(0.05 * 2**attempt)
+    raise CheckpointError(f"cannot write {reader.LOCAL}: {failure}", "run `checkpoint doctor`")
+
+
+def without(lines: set[bytes], purged: frozenset[str]) -> set[bytes]:
+    """The lines that hold no purged entry, and no event about one."""
+    if not purged:
+        return lines
+
+    def holds(line: bytes) -> bool:
+        note = notes.parse(line)
+        return not purged.isdisjoint([*(e.id for e in note.entries), *(e.entry for e in note.events)])
+
+    wanted = [entry.encode() for entry in purged]
+    return {line for line in lines if not (any(entry in line for entry in wanted) and holds(line))}
+
+
+def commit(repo: Repo, ref: str, parent: str | None, whole: Mapping[str, set[bytes]], action: str) -> None:
+    """Put a commit on `parent` that replaces some notes, and move `ref` to it only if that loses nothing."""
+    try:
+        identity = repo.run("var", "GIT_COMMITTER_IDENT").strip()
+    except GitError:
+        identity = b"checkpoint <checkpoint@localhost> %d +0000" % time.time()
+    message = f"checkpoint: {action}\n".encode()
+    stream = [b"commit %s\ncommitter %s\ndata %d\n%s" % (ref.encode(), identity, len(message), message)]
+    if parent:
+        stream.append(f"from {parent}\n".encode())
+    for oid, lines in whole.items():
+        deepest, *others = (path.encode() for path in reader.paths(oid))
+        stream += [b"D %s\n" % path for path in (others if lines else [deepest, *others])]
+        if data := notes.join(lines):
+            stream.append(b"M 100644 inline %s\ndata %d\n%s\n" % (deepest, len(data), data))
+    # With --done, a stream that is cut short by a kill changes nothing.
+    repo.run("fast-import", "--quiet", "--done", input=b"".join(stream) + b"done\n")
+
+
+def clear_stale_lock(repo: Repo, ref: str) -> None:
+    path = os.path.join(repo.common_dir, f"{ref}.lock")
+    try:
+        if abs(time.time() - os.path.getmtime(path)) > STALE_SECONDS:
+            os.remove(path)
+    except FileNotFoundError:
+        pass

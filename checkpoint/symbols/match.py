@@ -1,0 +1,133 @@
+"""Decide which symbol of a new version continues which of an old one."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from checkpoint.model import bare_name, short_name
+from checkpoint.symbols.text import WORD, Version
+
+#: How alike two symbols must be, from 0 to 1, when they have different names; and when they share a short one.
+RENAMED = 0.55
+MOVED = 0.40
+#: From this many words on, agreement in word order is proof enough, even if few whole lines survive.
+LONG = 50
+#: A body with fewer words (`pass`, `return None`) could be anyone's.
+TRIVIAL = 4
+#: The best candidate must lead by this much, or the match is a guess.
+LEAD = 0.01
+MAX_PAIRS = 40_000
+
+_COMMENT = (b"#", b"//", b"/*", b"*", b"--", b"@")
+
+
+class Side:
+    """A symbol in one version, with the measures that matching needs."""
+
+    def __init__(self, version: Version, name: str) -> None:
+        self.version = version
+        self.name = name
+        self.symbol = version.symbols[name]
+        self.short = short_name(name)
+        self.outer = bare_name(name).removesuffix(self.short).removesuffix(".")
+
+    @cached_property
+    def code(self) -> list[tuple[bytes, ...]]:
+        """The words of each line of code. Its own name is left out, and comments, which are often copied."""
+        lines = [line.strip() for line in self.version.whole(self.name)]
+        if self.symbol.kind != "heading":
+            lines = [line for line in lines if not line.startswith(_COMMENT)] or lines
+        own = set(WORD.findall(self.short.encode(errors="replace")))
+        found = (tuple(word for word in WORD.findall(line) if word not in own) for line in lines)
+        return [words for words in found if words]
+
+    @cached_property
+    def words(self) -> list[bytes]:
+        return [word for line in self.code for word in line]
+
+    @cached_property
+    def weights(self) -> Counter[tuple[bytes, ...]]:
+        """Each distinct line, by the words that it holds."""
+        return Counter(line for line in self.code for _ in line)
+
+    @cached_property
+    def neighbours(self) -> tuple[str, str]:
+        row = next(row for row in self.version.members.values() if self.symbol in row)
+        names = ["", *(short_name(symbol.name) for symbol in row), ""]
+        at = row.index(self.symbol)
+        return names[at], names[at + 2]
+
+    @property
+    def trivial(self) -> bool:
+        return len(self.words) - (len(self.code[0]) if len(self.code) > 1 else 0) < TRIVIAL
+
+
+def pair(gone: Sequence[Side], come: Sequence[Side], outers: dict[str, str]) -> list[tuple[Side, Side]]:
+    """Pair the symbols that left with those that arrived, best first and each at most once.
+
+    `outers` maps the new name of each type that is already paired to its old name; members follow their type.
+    """
+    pairs: list[tuple[Side, Side]] = []
+    outers = dict(outers)
+    for types in (True, False):
+        old, new = ([s for s in sides if (s.symbol.kind == "type") == types] for sides in (gone, come))
+        crowded = len(old) * len(new) > MAX_PAIRS
+        scored = [
+            (score, o, n)
+            for n in new
+            for o in old
+            if (o.short == n.short or not crowded) and (score := _score(o, n, outers))
+        ]
+        scored.sort(key=lambda item: -item[0])
+        while scored:
+            best, o, n = scored[0]
+            rivals = [item for item in scored[1:] if item[1] is o or item[2] is n]
+            scored = [item for item in scored if item[1] is not o and item[2] is not n]
+            if not rivals or best - rivals[0][0] >= LEAD or bare_name(o.name) == bare_name(n.name):
+                pairs.append((o, n))
+                outers[n.name] = o.name
+    return pairs
+
+
+def likeness(old: Side, new: Side) -> float:
+    """Edits leave whole lines alone, whereas a look-alike differs a little in nearly every line."""
+    if old.words == new.words:
+        return 1.0
+    from rapidfuzz.distance import Indel
+
+    words: float = Indel.normalized_similarity(old.words, new.words)
+    lines = 2 * (old.weights & new.weights).total() / (len(old.words) + len(new.words))
+    mixed = (words + lines) / 2
+    return max(mixed, words - 0.15) if min(len(old.words), len(new.words)) >= LONG else mixed
+
+
+def _score(old: Side, new: Side, outers: dict[str, str]) -> float:
+    same_file = old.version.path == new.version.path
+    same_outer = outers.get(new.outer, new.outer) == old.outer and (same_file or bool(new.outer))
+    if old.short == new.short and same_outer:
+        # Among overloads, the one that keeps its parameters is the same one, wherever its body went.
+        return 2 + likeness(old, new) + (old.code[:1] == new.code[:1])
+    if (old.symbol.kind == "constant") != (new.symbol.kind == "constant"):
+        return 0
+    if old.short == new.short:
+        alike = likeness(old, new)
+        return alike + 0.3 if alike >= (1 if old.trivial and new.outer else MOVED) else 0
+    sizes = sorted((len(old.words), len(new.words)))
+    if sizes[0] * 3 < sizes[1]:
+        return 0
+    alike = likeness(old, new)
+    if alike < RENAMED - 0.15:
+        return 0
+    in_place = same_outer and old.neighbours == new.neighbours
+    if old.trivial or new.trivial:
+        return alike if in_place and alike == 1 else 0
+    score = alike + 0.1 * _shared_words(old.short, new.short) + 0.05 * in_place - 0.1 * (not same_outer)
+    return score if score >= RENAMED else 0
+
+
+def _shared_words(old: str, new: str) -> float:
+    a, b = (
+        {word.lower() for word in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", n)} for n in (old, new)
+    )
+    return len(a & b) / (len(a | b) or 1)

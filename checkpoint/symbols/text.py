@@ -1,0 +1,111 @@
+"""One version of a file, cut into the text of each symbol, and the hashes that stand in for that text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from zlib import crc32
+
+from checkpoint.model import Symbol
+
+WORD = re.compile(rb"[A-Za-z0-9_\x80-\xff]+")
+_STRING_OR_SPACE = rb"""("(?:[^"\\\n]|\\.){0,200}"|(?<!\w)'(?:[^'\\\n]|\\.){0,200}')|\s+"""
+_SPACE = b" \t\r\n\f\v"
+_DECORATION = _SPACE + b"\"'`,;\\"
+#: Their text includes what is defined inside them. A type's text leaves its members out.
+_WHOLE = ("function", "route", "constant")
+#: Words match on this many letters, which is stemming enough for identifiers.
+STEM = 5
+
+
+class Version:
+    """A file's content with its symbols. The name "" stands for what lies outside them all."""
+
+    def __init__(self, path: str, blob: str, source: bytes, symbols: Sequence[Symbol]) -> None:
+        self.path = path
+        self.blob = blob
+        self.lines = split_lines(source)
+        self.symbols = {symbol.name: symbol for symbol in symbols}
+
+    @cached_property
+    def members(self) -> dict[str, list[Symbol]]:
+        """The symbols directly inside each symbol, and inside the file."""
+        found: dict[str, list[Symbol]] = {}
+        around: list[Symbol] = []
+        for symbol in self.symbols.values():
+            while around and around[-1].last < symbol.last:
+                around.pop()
+            found.setdefault(around[-1].name if around else "", []).append(symbol)
+            around.append(symbol)
+        return found
+
+    def whole(self, name: str) -> list[bytes]:
+        symbol = self.symbols.get(name)
+        return self.lines[symbol.first - 1 : symbol.last] if symbol else self.lines
+
+    def own(self, name: str) -> list[bytes]:
+        """The lines whose change is a change to this symbol."""
+        symbol = self.symbols.get(name)
+        if symbol and symbol.kind in _WHOLE:
+            return self.whole(name)
+        start, end = (symbol.first - 1, symbol.last) if symbol else (0, len(self.lines))
+        kept = []
+        for member in self.members.get(name, ()):
+            kept += self.lines[start : member.first - 1]
+            start = max(start, member.last)
+        # Blank lines come and go with the members between them.
+        return [line for line in kept + self.lines[start:end] if line.strip()] or (
+            self.whole(name) if symbol else []
+        )
+
+
+def split_lines(source: bytes) -> list[bytes]:
+    return source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").split(b"\n")
+
+
+def fingerprint(lines: Iterable[bytes]) -> str:
+    return f"{crc32(b''.join(lines).translate(None, _SPACE)):08x}"
+
+
+def line_hash(line: bytes) -> int:
+    """Blind to white space; 0 for a line with no word in it, which says nothing about its origin."""
+    return crc32(line.translate(None, _SPACE)) if WORD.search(line) else 0
+
+
+def line_hashes(lines: Iterable[bytes]) -> list[int]:
+    return [value for value in map(line_hash, lines) if value]
+
+
+def word_hashes(text: bytes) -> set[int]:
+    """The words of code or prose, with identifiers split. Hashes keep secrets in code out of the index."""
+    parts = re.findall(rb"[A-Z]{3,}(?![a-z])|[A-Za-z][a-z]{2,}", text)
+    return {crc32(part[:STEM].lower()) for part in set(parts)}
+
+
+def same_but_for_space(old: list[bytes], new: list[bytes], indented: bool) -> bool:
+    """Space inside a string is content. So is indentation, where it is `indented` blocks that nest."""
+    if fingerprint(old) != fingerprint(new):
+        return False
+    before, after = (re.sub(_STRING_OR_SPACE, rb"\1", b"\n".join(lines)) for lines in (old, new))
+    return before == after and not (indented and _depths(old) != _depths(new))
+
+
+def undecorated(lines: list[bytes]) -> bytes:
+    """The text without what formatters change."""
+    return b"".join(lines).translate(None, _DECORATION)
+
+
+def _depths(lines: list[bytes]) -> list[int]:
+    """How deep each statement nests, whatever the width of a level."""
+    depths, widths, brackets, quoted, continued = [], [-1], 0, False, False
+    for line in lines:
+        code = line.strip()
+        if code and not (brackets > 0 or quoted or continued or code.startswith(b"#")):
+            width = len(line) - len(line.lstrip())
+            while widths[-1] >= width:
+                widths.pop()
+            widths.append(width)
+            depths.append(len(widths))
+        quoted ^= code.count(b'"""') % 2 == 1
+        brackets += sum(map(code.count, b"([{")) - sum(map(code.count, b")]}"))
+        continued = code.endswith(b"\\")
+    return depths
