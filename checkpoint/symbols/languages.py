@@ -2,6 +2,11 @@
 
 from typing import NamedTuple
 
+MAX_NAME = 200
+
+# Name, kind, first line, last line, a hint that tells namesakes apart, and whether it only declares.
+Found = tuple[str, str, int, int, str, bool]
+
 
 class Language(NamedTuple):
     """What is particular to one language. Lists are strings of words."""
@@ -13,8 +18,9 @@ class Language(NamedTuple):
     constants: str = ""  # or a constant
     rules: str = ""  # "node_type:function" for the nodes that a function in rules.py reads
     nested: bytes = b""  # a function's body is searched for definitions only where this pattern matches
-    macros: bool = False  # has the C preprocessor, so sound code often fails to parse
+    macros: bool = False  # has a preprocessor, so sound code often fails to parse
     opening: bytes = b""  # what the grammar must see before any code
+    respell: tuple[tuple[bytes, bytes], ...] = ()  # patterns and replacements that help the grammar
 
 
 _C = Language(
@@ -24,6 +30,7 @@ _C = Language(
     functions="preproc_function_def",
     constants="preproc_def",
     macros=True,
+    respell=((rb" (?:MAYBE_)?UNUSED\b(?=[,)])", b""),),
 )
 _JAVASCRIPT = Language(
     ".js .jsx .mjs .cjs",
@@ -45,8 +52,8 @@ _TYPESCRIPT = _JAVASCRIPT._replace(
 LANGUAGES = {
     "bash": Language(
         ".sh .bash .bats .bashrc .bash_profile",
-        functions="function_definition",
-        rules="variable_assignment:sh_variable command:sh_test",
+        rules="function_definition:sh_function variable_assignment:sh_variable command:sh_test",
+        respell=((rb"(?m)^@test +(.*\S) +\{$", rb"@test() { \1"),),
         nested=rb"\(\s*\)|function\s",
     ),
     "c": _C,
@@ -54,6 +61,15 @@ LANGUAGES = {
         files=".h .cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .inl",
         types="alias_declaration concept_definition",
         rules=_C.rules + " class_specifier:c_type field_declaration:c_declaration",
+        respell=(
+            # An unindented namespace adds nothing to a name, so it need not be joined to its end.
+            (rb'(?m)^(?:namespace[\w: ]*|extern "C" )\{(?=.*\n+(?![\s}]))', b""),
+            (
+                rb"(class|struct) [A-Z][A-Z\d_]{3,}(?:\(.{,99}?\))? (?!final)(?=\w+(?: final)?\s*[:{])",
+                rb"\1 ",
+            ),
+            (rb"(\)(?: const| override| noexcept)*\s+)[A-Z]+_[A-Z_]+(?:\(.{,99}?\))?(?=\s*[;{])", rb"\1"),
+        ),
     ),
     "csharp": Language(
         ".cs",
@@ -64,6 +80,7 @@ LANGUAGES = {
         rules="field_declaration:constant_field operator_declaration:cs_special destructor_declaration:cs_special "
         "conversion_operator_declaration:cs_special indexer_declaration:cs_special",
         nested=rb"\)\s*(?:\{|=>|where)",
+        macros=True,
     ),
     "go": Language(
         ".go",
@@ -79,7 +96,7 @@ LANGUAGES = {
         types="class_declaration interface_declaration enum_declaration record_declaration "
         "annotation_type_declaration",
         rules="field_declaration:constant_field constant_declaration:constant_field enum_constant:scope",
-        nested=rb"\bnew\b[^;]{0,400}\{|\b(?:class|record|enum|interface)\s",
+        nested=rb"@Override|(?:public|protected|private|void|class|record|enum|interface)\s",
     ),
     "javascript": _JAVASCRIPT,
     "kotlin": Language(

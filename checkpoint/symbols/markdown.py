@@ -2,6 +2,8 @@
 
 import re
 
+from checkpoint.symbols.languages import MAX_NAME, Found
+
 # Everything but a heading is matched only so that the lines inside it are skipped.
 _BLOCK = re.compile(
     r"""
@@ -16,7 +18,7 @@ _BLOCK = re.compile(
 )
 
 
-def headings(source: bytes, limit: int) -> list[tuple[str, str, int, int, str, bool]]:
+def headings(source: bytes) -> list[Found]:
     """Return each heading with the lines up to the next one. Its hint is the heading above it in rank."""
     text = "\n" + source.decode(errors="replace")
     marks = [match for match in _BLOCK.finditer(text) if match["title"] or match["text"]]
@@ -24,7 +26,7 @@ def headings(source: bytes, limit: int) -> list[tuple[str, str, int, int, str, b
     parents: list[tuple[int, str]] = []
     line = text.count("\n", 0, marks[0].start() + 1) if marks else 0
     for match, end in zip(marks, [*(match.start() for match in marks[1:]), len(text)], strict=False):
-        name = " ".join((match["title"] or match["text"]).split())[:limit]
+        name = " ".join((match["title"] or match["text"]).split())[:MAX_NAME]
         name = re.sub(r" #+$", "", name)
         rank = len(match["hashes"] or "") or (1 if match["rule"][0] == "=" else 2)
         parents = [parent for parent in parents if parent[0] < rank]

@@ -1,13 +1,10 @@
 """Turn the bytes of a file into its symbols."""
 
 import re
+from collections import Counter
 
 from checkpoint.model import Symbol
-
-MAX_NAME = 200
-
-# Name, kind, first line, last line, a hint that tells namesakes apart, and whether it only declares.
-Found = tuple[str, str, int, int, str, bool]
+from checkpoint.symbols.languages import MAX_NAME, Found
 
 
 class GrammarError(Exception):
@@ -16,26 +13,24 @@ class GrammarError(Exception):
 
 def parse(source: bytes, language: str) -> list[Symbol]:
     """Return the symbols of a file, outermost first and in file order, each under a name of its own."""
+    if b"\0" in source[:8000]:  # git's own test for a binary file
+        return []
     source = source.removeprefix(b"\xef\xbb\xbf")
     if b"\r" in source:
         source = source.replace(b"\r\n", b"\n")
     if not source.endswith(b"\n"):
         source += b"\n"
-    if source.startswith(b"<<<<<<<") or (b"\n<<<<<<<" in source):
+    if b"<<<<<<<" in source:
         source = re.sub(rb"(?m)^(?:[<>|]{7}(?: .*)?|={7})$", b"", source)
-    found = _find(source, language)
-    if len({each[0] for each in found}) < len(found):
-        found = _distinguish(found)
-    symbols = [Symbol._make(each[:4]) for each in found]
-    symbols.sort(key=lambda symbol: (symbol.first, -symbol.last))
-    return symbols
+    # The constructor of a NamedTuple is written in Python, and this is the hottest loop of a backfill.
+    return [tuple.__new__(Symbol, each[:4]) for each in _distinguish(_find(source, language))]
 
 
 def _find(source: bytes, language: str) -> list[Found]:
     if language == "markdown":
         from checkpoint.symbols.markdown import headings
 
-        return headings(source, MAX_NAME)
+        return headings(source)
     try:
         from checkpoint.symbols import pieces, walk
 
@@ -48,25 +43,27 @@ def _find(source: bytes, language: str) -> list[Found]:
 
 def _distinguish(found: list[Found]) -> list[Found]:
     """Drop declarations of what the file defines, and give the remaining namesakes a suffix each."""
-    groups: dict[str, list[Found]] = {}
-    for each in found:
-        groups.setdefault(each[0], []).append(each)
-    result = []
-    taken = set(groups)
-    for name, group in groups.items():
-        if len(group) > 1:
-            group = sorted([each for each in group if not each[5]] or group, key=lambda each: each[2])
-        if len(group) == 1:
-            result.append(group[0])
-            continue
-        hints = [re.sub(r"[\s()]", "", each[4])[:MAX_NAME] for each in group]
+    counts = Counter([each[0] for each in found])
+    if len(counts) == len(found):
+        return found
+    namesakes: dict[str, list[int]] = {}
+    for index in [index for index, each in enumerate(found) if counts[each[0]] > 1]:
+        namesakes.setdefault(found[index][0], []).append(index)
+    result: list[Found | None] = list(found)
+    taken = set(counts)
+    for name, group in namesakes.items():
+        kept = [index for index in group if not found[index][5]] or group
+        for index in set(group).difference(kept):
+            result[index] = None
+        hints = ["".join(found[index][4].split()).replace("(", "").replace(")", "") for index in kept]
         alike = len(set(hints)) == 1
         number = 1
-        for index, (each, hint) in enumerate(zip(group, hints, strict=True)):
-            unique = name if alike else f"{name}({hint})"
-            while unique in taken and (index or not alike):
+        # The first of several that nothing tells apart keeps its name, so a new twin renames nothing.
+        for index, hint in list(zip(kept, hints, strict=True))[alike:]:
+            unique = name if alike else f"{name}({hint[:MAX_NAME]})"
+            while unique in taken:
                 number += 1
                 unique = f"{name}({number})"
             taken.add(unique)
-            result.append((unique, *each[1:]))
-    return result
+            result[index] = (unique, *found[index][1:])
+    return list(filter(None, result))

@@ -7,25 +7,28 @@ and closing lines. Every decision depends on the text alone, so the memo never c
 """
 
 import re
-from bisect import bisect_left
+from bisect import bisect_right
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from checkpoint.symbols.languages import LANGUAGES
-from checkpoint.symbols.walk import Found, definitions
+from checkpoint.symbols.languages import LANGUAGES, Found
+from checkpoint.symbols.preprocessor import balanced, simplified
+from checkpoint.symbols.walk import definitions
 
 LARGE = 6000  # bytes; a longer piece is cut into members
 MAX_LEVELS = 6  # of members inside members
-JOIN_EFFORT = 4  # joining may parse this many times the length of the text
+MAX_HEADER = 24  # indented lines that may come before the first member
+JOIN_EFFORT = 8  # joining may parse this many times the length of the text
 
 _START = (
     rb"(?!(?:else|elif|elsif|except|finally|catch|rescue|ensure|when|end|fi|done|esac)\b|\w+:\s*\n)"
     rb"(?:[\w@$\[~\x80-\xff]|/\*)"
 )
 _COMMENT = rb"[ \t]*+(?:(?:#|//|--).*+)?\n"
+_PREAMBLE = re.compile(rb"(?:\s*+(?:/\*(?s:.*?)\*/|(?:#|//).*)\n)++")
 _LEADER = re.compile(rb"\s*(?:[@#\[]|/[/*]|\*|--|template\b)")
-_DIRECTIVE = re.compile(rb"\n[ \t]*#[ \t]*(?:if|el|endif)(?:.*\\\n)*.*")
 
 
 class Frame(NamedTuple):
@@ -39,7 +42,7 @@ class Frame(NamedTuple):
 
 
 class Outline(NamedTuple):
-    found: list[Found]  # lines count from the start of the piece
+    found: list[Found]  # in file order; lines count from the start of the piece
     sound: bool
     lines: int
 
@@ -78,36 +81,50 @@ def _statements(text: bytes, indent: bytes) -> list[bytes]:
 
 def _sequence(frame: Frame, parts: list[bytes]) -> Outline:
     outlines = [_piece(frame, part) for part in parts]
-    broken = [index for index, piece in enumerate(outlines) if not piece.sound]
-    effort = JOIN_EFFORT * sum(map(len, parts)) + LARGE if broken else 0
+    sound = all(piece.sound for piece in outlines)
+    if not sound:
+        outlines = list(_mended(frame, parts, outlines))
+        sound = all(piece.sound for piece in outlines)
     found: list[Found] = []
-    sound, lines, done = True, 0, 0
-    for index, piece in enumerate(outlines):
-        if index < done:
-            continue
-        if not piece.sound:
-            for last in _partners(index, broken, len(parts)):
-                if effort <= 0:
-                    break
-                text = b"".join(parts[index : last + 1])
-                effort -= len(text)
-                if (joined := _piece(frame, text)).sound:
-                    piece, done = joined, last + 1
-                    break
-            if not piece.sound:
-                piece, sound = _salvage(frame, parts[index]), False
-        for name, kind, first, end, hint, weak in piece.found:
-            found.append((name, kind, first + lines, end + lines, hint, weak))
-        lines += piece.lines
+    lines = 0
+    for own, _, length in outlines:
+        for name, kind, first, last, hint, weak in own:
+            found.append((name, kind, first + lines, last + lines, hint, weak))
+        lines += length
     return Outline(found, sound, lines)
 
 
-def _partners(index: int, broken: list[int], count: int) -> list[int]:
-    """Return the pieces that may close what piece `index` leaves open. Such a piece rarely parses either."""
-    at = bisect_left(broken, index)
-    steps = (1, 2, 3, 4, 6, 8, 12, 16, 32, 64, 256)
-    later = {broken[min(at + step, len(broken) - 1)] for step in steps}
-    return sorted((later | {min(index + 1, count - 1)}) - {index})
+def _mended(frame: Frame, parts: list[bytes], outlines: list[Outline]) -> Iterator[Outline]:
+    """Join each unsound piece to the later one that closes what it left open, or else salvage it."""
+    closer = re.compile(rb"""\n%s(?:[})\]'"]|end\b|fi\b|done\b|esac\b)|"{3}|'{3}|`|\]\]|"#""" % frame.indent)
+    closing = [index for index, part in enumerate(parts) if closer.search(part)]
+    broken = [index for index, piece in enumerate(outlines) if not piece.sound]
+    likely = [index for index in closing if not outlines[index].sound]
+    effort = JOIN_EFFORT * sum(map(len, parts)) + LARGE
+    index = 0
+    while index < len(parts):
+        piece = outlines[index]
+        if not piece.sound:
+            partners = {min(index + 1, len(parts) - 1), *_after(index, closing, (1, 2, 3))}
+            partners.update(
+                _after(index, broken, (1, 2)), _after(index, likely, (1, 2, 3, 4, 6, 8, 16, 64, 512))
+            )
+            for last in sorted(partners):
+                if last > index and effort > 0:
+                    text = b"".join(parts[index : last + 1])
+                    effort -= len(text)
+                    if (piece := _piece(frame, text)).sound:
+                        index = last
+                        break
+            else:
+                piece = _salvage(frame, parts[index])._replace(sound=False)
+        yield piece
+        index += 1
+
+
+def _after(index: int, indexes: list[int], steps: tuple[int, ...]) -> list[int]:
+    at = bisect_right(indexes, index) - 1
+    return [indexes[min(at + step, len(indexes) - 1)] for step in steps if indexes]
 
 
 @lru_cache(4096)
@@ -127,23 +144,25 @@ def _salvage(frame: Frame, text: bytes) -> Outline:
 
 def _members(frame: Frame, text: bytes) -> Outline | None:
     """Read `text` as opening lines, indented members and closing lines, if that is its layout."""
-    indents = re.findall(rb"\n(%s[ \t]++)(?!(?:public|protected|private):)[\w@]" % frame.indent, text)
-    if not indents or frame.level >= MAX_LEVELS:
+    if frame.level >= MAX_LEVELS:
         return None
-    indent = min(indents, key=len)
-    end = text.find(b"\n", text.rfind(b"\n" + indent) + 1) + 1 or len(text)
-    closing = text[end:]
-    for match in islice(re.finditer(rb"\n(?=%s\S)" % indent, text), 4):
-        opening, body = text[: match.end()], text[match.end() : end]
-        if (
-            shell := _piece(frame, opening + closing) if len(opening + closing) <= LARGE else None
-        ) and shell.sound:
+    preamble = _PREAMBLE.match(text)
+    code = preamble.end() if preamble else 0
+    indented = re.compile(rb"\n(?=(%s[ \t]++)(?!\*|public:|protected:|private:)\S)" % frame.indent)
+    # The first indented lines may only continue the header.
+    for match in islice(indented.finditer(text, code), MAX_HEADER):
+        indent = match[1]
+        end = text.index(b"\n", text.rindex(b"\n" + indent) + 1) + 1
+        opening, body, closing = text[: match.end()], text[match.end() : end], text[end:]
+        if len(opening) - code + len(closing) > LARGE:
+            return None
+        if (shell := _parse(frame, opening + closing)).sound:
             break
     else:
         return None
-    if re.search(rb"\n[ \t]{0,%d}+(?!(?:public|protected|private):)[\w@})]" % (len(indent) - 1), body):
+    if re.search(rb"\n%s(?!\w+:\s*\n)[\w@})]" % frame.indent, body):
         return None
-    head = re.sub(rb"\A(?:\s*+(?:/\*(?s:.*?)\*/|(?:#|//).*)\n)+", b"", opening)
+    head = opening[code:]
     inner = Frame(frame.language, frame.head + head, closing + frame.tail, indent, frame.level + 1)
     members = _sequence(inner, _paragraphs(body, indent))
     above = opening.count(b"\n")
@@ -154,29 +173,26 @@ def _members(frame: Frame, text: bytes) -> Outline | None:
     for name, kind, first, last, hint, weak in shell.found:
         last = last + members.lines if last > above else bottom if last >= edge else last
         found.append((name, kind, first + members.lines if first > above else first, last, hint, weak))
-    return Outline(found, members.sound, shell.lines + members.lines)
+    return Outline(_ordered(found), members.sound, shell.lines + members.lines)
 
 
+@lru_cache(256)
 def _parse(frame: Frame, text: bytes) -> Outline:
+    language = LANGUAGES[frame.language]
     source = frame.head + text + frame.tail
-    macros = LANGUAGES[frame.language].macros
-    if macros:
-        # A conditional may open in one piece and close in another, so the grammar sees every branch.
-        source = _DIRECTIVE.sub(lambda match: b"\n" * match[0].count(b"\n"), b"\n" + source)[1:]
+    for pattern, replacement in language.respell:
+        source = re.sub(pattern, replacement, source)
+    if language.macros:
+        source = simplified(source, bodies=bool(language.nested))
     found, sound = definitions(source, frame.language)
     above, lines = frame.head.count(b"\n"), text.count(b"\n")
     own = [
-        (name, kind, max(first - above, 1), min(last - above, lines), hint, weak)
+        (name, kind, first - above, min(last - above, lines), hint, weak)
         for name, kind, first, last, hint, weak in found
         if above < first <= above + lines
     ]
-    return Outline(own, sound or (macros and _balanced(text)), lines)
+    return Outline(_ordered(own), sound or (language.macros and balanced(source)), lines)
 
 
-def _balanced(text: bytes) -> bool:
-    code = re.sub(rb"""(?s)/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'""", b"", text)
-    return (
-        b"/*" not in code
-        and b"*/" not in code
-        and all(code.count(a) == code.count(b) for a, b in (b"{}", b"()"))
-    )
+def _ordered(found: list[Found]) -> list[Found]:
+    return sorted(found, key=lambda each: (each[2], -each[3]))

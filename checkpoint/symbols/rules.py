@@ -319,6 +319,12 @@ def sh_variable(node: Node, around: str) -> Definition | None:
     return Definition(name, "constant") if top and name.isupper() else None
 
 
+def sh_function(node: Node, around: str) -> Definition:
+    if text(field(node, "name")) == "@test":
+        return Definition(text(child(field(node, "body"), "command")).strip("\"'"), "test")
+    return function(node, around)
+
+
 def sh_test(node: Node, around: str) -> Definition | None:
     if not text(field(node, "name")).startswith("test_expect_"):
         return None

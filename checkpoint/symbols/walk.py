@@ -7,13 +7,11 @@ from typing import NamedTuple
 from tree_sitter import Language, Node, Parser
 
 from checkpoint.symbols import rules
-from checkpoint.symbols.languages import LANGUAGES
+from checkpoint.symbols.languages import LANGUAGES, MAX_NAME, Found
 
 MAX_DEPTH = 200
-MAX_NAME = 200
-
-# Name, kind, first line, last line, hint, weak; see rules.Definition.
-Found = tuple[str, str, int, int, str, bool]
+_READ = 1024
+_BYTES_PER_STEP = 4  # a step is one read or 100 parser operations; real code takes one per 100 bytes or so
 
 # Nodes that add keywords or decorators to the one definition inside them.
 _WRAPPERS = {
@@ -45,10 +43,32 @@ def load(name: str) -> Grammar:
     return Grammar(language, table, re.compile(entry.nested) if entry.nested else None)
 
 
+def _tree(source: bytes, language: Language) -> Node | None:
+    """Parse `source`, or give up. Work is counted, not timed, so that every machine gives up alike."""
+    work = 0
+
+    def read(offset: int, _: object) -> bytes:
+        nonlocal work
+        work += 1
+        return source[offset : offset + _READ]
+
+    def exhausted(*_: object) -> bool:
+        nonlocal work
+        work += 1
+        return work > 200 + len(source) // _BYTES_PER_STEP
+
+    try:
+        return Parser(language).parse(read, progress_callback=exhausted).root_node
+    except ValueError:
+        return None
+
+
 def definitions(source: bytes, name: str) -> tuple[list[Found], bool]:
     """Return the definitions in `source`, and whether it parsed without error."""
     grammar = load(name)
-    root = Parser(grammar.language).parse(source).root_node
+    root = _tree(source, grammar.language)
+    if root is None:
+        return [], False
     found: list[Found] = []
 
     def visit(parent: Node, prefix: str, around: str, hint: str, depth: int) -> None:
@@ -97,6 +117,16 @@ def _lines(node: Node, source: bytes) -> tuple[int, int]:
             break
         first, start = leader.start_point[0], leader.start_byte
     body = source[node.start_byte : node.end_byte].rstrip()
+    # A block that only indentation ends can swallow the comments of what follows it.
+    while body.endswith(b"*/") and (end := node.start_byte + len(body)):
+        comment = node.descendant_for_byte_range(end - 1, end)
+        if (
+            not comment
+            or not comment.type.endswith("comment")
+            or comment.start_point[1] > node.start_point[1]
+        ):
+            break
+        body = source[node.start_byte : comment.start_byte].rstrip()
     return first + 1, node.start_point[0] + body.count(b"\n") + 1
 
 
