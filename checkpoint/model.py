@@ -1,8 +1,11 @@
 """The product's words as types. They are tuples because `dataclasses` costs a hook 30 ms to import."""
 
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
+#: Told what is being done, how much of it is finished, and how much there is. It may raise to stop the work.
+Progress = Callable[[str, int, int], None]
 
 KINDS = ("correction", "constraint", "gotcha", "procedure", "rejected", "rationale", "handoff")
 #: Kinds that tell the next editor what to do, as opposed to why the last one did something.
@@ -63,6 +66,22 @@ class Change(NamedTuple):
         return ref(self.path, self.name)
 
 
+class Parent(NamedTuple):
+    """How a version of a file continues one parent's."""
+
+    path: str
+    blob: str
+    #: (path, blob, name) for each symbol that was not there under the same name; None for one that is new.
+    moved: dict[str, tuple[str, str, str] | None]
+
+
+class Delta(NamedTuple):
+    """What one commit did to one file."""
+
+    parents: list[Parent]
+    changes: list[Change]
+
+
 class Entry(NamedTuple):
     """One stated thing."""
 
@@ -118,12 +137,11 @@ class Tombstone(NamedTuple):
     date: str
 
 
-class Checkpoint(NamedTuple):
-    """A commit with its entries: those of its message joined with those of its note."""
-
-    commit: Commit
-    entries: tuple[Entry, ...]
-    recorded: bool
+def whole(deltas: Sequence[Delta]) -> list[Change]:
+    """One commit's changes: what left one file and arrived in another was moved, not deleted."""
+    changes = [change for delta in deltas for change in delta.changes]
+    arrived = {split_ref(change.origin) for change in changes if change.origin}
+    return [c for c in changes if c.changes != ("deleted",) or (c.path, c.name) not in arrived]
 
 
 def ref(path: str, name: str = "") -> str:

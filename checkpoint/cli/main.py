@@ -13,6 +13,7 @@ from typing import NoReturn
 from checkpoint import __version__
 from checkpoint.cli.output import complain
 from checkpoint.errors import CheckpointError, UsageError
+from checkpoint.index.db import rebuilding
 
 GROUPS = {
     "Set up": ("install", "uninstall", "doctor", "status", "backfill", "completion"),
@@ -78,7 +79,7 @@ def main(argv: list[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = dispatch(argv)
+        status = rebuilding(dispatch)(argv)
         sys.stdout.flush()
         return status
     except BrokenPipeError:

@@ -3,13 +3,11 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
+from checkpoint.model import Progress
 from checkpoint.store.inert import inert
-
-#: Told what is being done, how much of it is finished, and how much there is.
-Progress = Callable[[str, int, int], None]
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

@@ -27,6 +27,12 @@ def anchor(entry: Entry, changes: Sequence[Change]) -> Anchor:
     return Anchor(tuple(c.ref for c in changes if c.name or c.path not in with_symbols), True)
 
 
+def pinned(entry: Entry, changes: Sequence[Change]) -> Entry:
+    """The entry with its anchor written out, for when it leaves the commit that it was stated with."""
+    found = anchor(entry, changes)
+    return entry._replace(on=found.on, inferred=found.fallback)
+
+
 def named(entry: Entry, changes: Sequence[Change]) -> tuple[str, ...]:
     """In free prose a plain word is not taken for a name: "run" and "merge" are also English."""
     prose = entry.kind == "rationale" and entry.source == "message"
@@ -68,7 +74,7 @@ def join(noted: Iterable[Entry], derived: Iterable[Entry]) -> tuple[list[Entry],
 
 
 def _without_quotes(entries: list[Entry]) -> list[Entry]:
-    """A squash message repeats the messages that it replaces, whose entries are here with their own anchors."""
+    """A squash message repeats the messages that it replaces, whose entries keep their own anchors."""
     carried = {
         _plain(part) for e in entries if e.kind == "rationale" and e.on for part in e.text.split("\n\n")
     }

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from checkpoint.derive.source import Sources
 from checkpoint.git import history
-from checkpoint.model import Change, FileChange, split_ref
+from checkpoint.model import Change, Delta, FileChange, Parent, whole
 from checkpoint.symbols import compare, text
 from checkpoint.symbols.match import Side
 
@@ -18,20 +17,6 @@ DONOR = 0.25
 MAX_DONORS = 8
 #: In a larger commit, moves are looked for only between files of the same name.
 MAX_SEARCHED_FILES = 1500
-
-
-class Parent(NamedTuple):
-    """How a version of a file continues one parent's."""
-
-    path: str
-    blob: str
-    #: (path, blob, name) for each symbol that was not there under the same name; None for one that is new.
-    moved: dict[str, tuple[str, str, str] | None]
-
-
-class Delta(NamedTuple):
-    parents: list[Parent]
-    changes: list[Change]
 
 
 class Diff:
@@ -157,13 +142,6 @@ class CommitDiff:
             files = history.files_between(self.sources.repo, f"{self.oid}^{parent + 1}", self.oid)
             self._diffs[parent] = Diff(self.sources, files)
         return self._diffs[parent]
-
-
-def whole(deltas: Sequence[Delta]) -> list[Change]:
-    """One commit's changes: what left one file and arrived in another was moved, not deleted."""
-    changes = [change for delta in deltas for change in delta.changes]
-    arrived = {split_ref(change.origin) for change in changes if change.origin}
-    return [c for c in changes if c.changes != ("deleted",) or (c.path, c.name) not in arrived]
 
 
 def _in_all(deltas: Sequence[Delta]) -> list[Change]:

@@ -21,6 +21,8 @@ class Sources:
         self.repo = repo
         self.exclude = exclude
         self.gaps: list[Gap] = []
+        #: The gap of each (path, blob) that had one.
+        self.troubles: dict[tuple[str, str], Gap] = {}
         # One commit's new version is the next one's old version.
         self.version = lru_cache(16)(self._version)
 
@@ -67,8 +69,12 @@ class Sources:
         ]
 
     def _version(self, path: str, blob: str) -> Version:
+        before = len(self.gaps)
         source = self.content(path, blob)
-        return Version(path, blob, source, self.symbols(path, source))
+        version = Version(path, blob, source, self.symbols(path, source))
+        if len(self.gaps) > before:
+            self.troubles[path, blob] = self.gaps[-1]
+        return version
 
 
 def _too_large(path: str) -> Gap:

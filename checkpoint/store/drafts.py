@@ -1,4 +1,4 @@
-"""Entries that wait for the next commit of one work tree. Each is a file of its own, so none is lost in a race."""
+"""Entries that wait for a work tree's next commit. Each is a file of its own, so no race loses one."""
 
 import errno
 import json

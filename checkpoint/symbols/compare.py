@@ -45,9 +45,14 @@ def changes(old: Version, new: Version, found: dict[str, Place | None]) -> list[
 def _describe(source: Place | None, target: Place | None, path: str = "") -> Change | None:
     before = source[0].own(source[1]) if source else []
     after = target[0].own(target[1]) if target else []
-    if source and target and before == after and source[1] == target[1] and source[0].path == target[0].path:
-        if target[1] or (source[0].blob and target[0].blob):
-            return None
+    if (
+        source
+        and target
+        and before == after
+        and source[1] == target[1] != ""
+        and source[0].path == target[0].path
+    ):
+        return None
     kinds, origin, cosmetic = ["added" if target else "deleted"], "", False
     if source and target:
         kinds, cosmetic = _kinds(source, target, before, after)

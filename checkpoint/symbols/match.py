@@ -8,7 +8,7 @@ from functools import cached_property
 from checkpoint.model import bare_name, short_name
 from checkpoint.symbols.text import WORD, Version
 
-#: How alike two symbols must be, from 0 to 1, when they have different names; and when they share a short one.
+#: How alike two symbols must be, from 0 to 1: with different names, and with the same short name.
 RENAMED = 0.55
 MOVED = 0.40
 #: From this many words on, agreement in word order is proof enough, even if few whole lines survive.

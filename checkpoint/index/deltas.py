@@ -1,0 +1,130 @@
+"""Symbol changes, worked out when a query first needs them and then kept."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+from zlib import crc32
+
+from checkpoint.derive.source import Sources
+from checkpoint.errors import GitError
+from checkpoint.git import history
+from checkpoint.index.db import Database, pack, unpack
+from checkpoint.index.graph import Graph, Node
+from checkpoint.model import Change, Delta, FileChange, Gap, Parent, Progress, Symbol, whole
+
+if TYPE_CHECKING:
+    from checkpoint.derive.diff import CommitDiff
+
+BATCH = 100
+#: A result with one of these gaps may be better next time, so it is not kept.
+PASSING = ("partial", "grammar")
+
+
+class Deltas:
+    def __init__(self, graph: Graph, db: Database, exclude: tuple[str, ...], progress: Progress) -> None:
+        self.graph = graph
+        self.db = db
+        self.progress = progress
+        self.sources = Sources(graph.repo, exclude)
+        self.gaps = self.sources.gaps
+        #: Whether a partial clone may fetch the versions that it lacks, as `git log -p` would.
+        self.online = True
+        # What is excluded decides where a symbol can have come from, so it is part of every key.
+        self.stamp = "\0".join(exclude)
+        self._salt = b"%x:" % crc32(os.fsencode(self.stamp))
+        self._diff = lru_cache(8)(self._new_diff)
+
+    def of(self, touches: Sequence[tuple[Node, FileChange]]) -> list[Delta]:
+        """The delta of each (commit, file)."""
+        stored = {}
+        if len(touches) > 1 and touches[0][1].path == touches[-1][1].path:
+            path = touches[0][1].path
+            rows = self.db.rows("SELECT seq, data FROM deltas WHERE path = ?", self._key(path))
+            stored = {(seq, path): data for seq, data in rows}
+        found = []
+        for node, file in touches:
+            data = stored.get((node.seq, file.path)) or self._stored(node, file)
+            found.append(self._thaw(data) if data else None)
+        missing = [n for n, delta in enumerate(found) if delta is None]
+        if missing:
+            self.fetch(blob for n in missing for blob in self._blobs(*touches[n]))
+        for start in range(0, len(missing), BATCH):
+            self.progress("Parsing", start, len(missing))
+            fresh = []
+            for n in missing[start : start + BATCH]:
+                node, file = touches[n]
+                delta, gaps = self._compute(node, file)
+                found[n] = delta
+                if not any(gap.code in PASSING for gap in gaps):
+                    fresh.append((self._key(file.path), node.seq, _freeze(delta, gaps)))
+            with self.db.writing():
+                self.db.many("REPLACE INTO deltas VALUES (?, ?, ?)", fresh)
+        if missing:
+            self.progress("Parsing", len(missing), len(missing))
+        return [delta for delta in found if delta]
+
+    def changes(self, node: Node) -> list[Change]:
+        """All that a commit changed."""
+        return whole(self.of([(node, file) for file in self.graph.files(node)]))
+
+    def symbols(self, path: str, source: bytes) -> list[Symbol]:
+        """The symbols of a file as it is now. The last version asked about is kept, which spares a parse."""
+        if not self.sources.language(path):
+            return []
+        stamp = f"{len(source)} {crc32(source)}"
+        if (known := self.db.get(f"symbols {path}", stamp)) is not None:
+            return list(map(Symbol._make, known))
+        before = len(self.gaps)
+        found = self.sources.symbols(path, source)
+        if len(self.gaps) == before:
+            self.db.put(f"symbols {path}", [tuple(symbol) for symbol in found], stamp)
+        return found
+
+    def fetch(self, blobs: Iterable[str]) -> None:
+        if self.online and self._promisor and (wanted := sorted(set(blobs) - {""})):
+            with suppress(GitError):
+                self.online = False
+                history.prefetch(self.graph.repo, self._promisor, wanted)
+                self.online = True
+
+    @cached_property
+    def _promisor(self) -> str | None:
+        return history.promisor(self.graph.repo)
+
+    def _blobs(self, node: Node, file: FileChange) -> list[str]:
+        """The versions that comparing a file may read: its own, and those of files that it may draw from."""
+        near = [
+            other for other in self.graph.files(node) if self.sources.language(other.path) or not other.new
+        ]
+        return [blob for other in (file, *near) for blob in (*other.old, other.new)]
+
+    def _key(self, path: str) -> bytes:
+        return self._salt + os.fsencode(path)
+
+    def _stored(self, node: Node, file: FileChange) -> bytes | None:
+        found = self.db.column(
+            "SELECT data FROM deltas WHERE path = ? AND seq = ?", self._key(file.path), node.seq
+        )
+        return found[0] if found else None
+
+    def _new_diff(self, node: Node) -> "CommitDiff":
+        from checkpoint.derive.diff import CommitDiff
+
+        return CommitDiff(self.sources, node.oid, self.graph.files(node))
+
+    def _compute(self, node: Node, file: FileChange) -> tuple[Delta, list[Gap]]:
+        delta = self._diff(node).delta(file)
+        read = {(file.path, file.new), *((parent.path, parent.blob) for parent in delta.parents)}
+        gaps = [gap for version in sorted(read) if (gap := self.sources.troubles.get(version))]
+        return delta, gaps
+
+    def _thaw(self, data: bytes) -> Delta:
+        parents, changes, gaps = unpack(data)
+        self.gaps += map(Gap._make, gaps)
+        return Delta(list(map(Parent._make, parents)), list(map(Change._make, changes)))
+
+
+def _freeze(delta: Delta, gaps: list[Gap]) -> bytes:
+    return pack([[tuple(item) for item in items] for items in (*delta, gaps)])

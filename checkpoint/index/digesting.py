@@ -1,0 +1,78 @@
+"""Make a commit's digest. A warm query never needs this module or the parsers that it imports."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from checkpoint.derive import anchors, message, nearby
+from checkpoint.git.repo import Repo
+from checkpoint.index.digests import Digest
+from checkpoint.model import Commit, Entry, FileChange
+from checkpoint.store import notes
+from checkpoint.store.redact import redact
+
+# A note that holds nothing but structure and its own message's prose adds nothing to what git has.
+_PLAIN = re.compile(
+    rb'(?:\{"v":1,"type":"(?:(?:commit|file|symbol)",.*'
+    rb'|entry","id":"\w+","kind":"rationale",.*,"source":"message"(?:,"bare":true)?)\}\n)*+'
+)
+_DATE = re.compile(rb'"type":"commit",.*,"date":"([^"]+)"')
+
+
+def skim(repo: Repo, blob: str) -> tuple[int | None, bool]:
+    """When a note's commit was authored, if that is quick to see, and whether the note is plain."""
+    data = repo.objects.read(blob) if (repo.objects.size(blob) or 0) <= notes.MAX_NOTE else None
+    if not (data and (found := _DATE.search(data))):
+        return None, False
+    try:
+        time = int(datetime.fromisoformat(found[1].decode()).timestamp())
+    except ValueError:
+        return None, False
+    return time, bool(_PLAIN.fullmatch(data)) and data.count(b'"type":"entry"') <= 1
+
+
+def digest(
+    repo: Repo,
+    oid: str,
+    commit: Commit | None,
+    note: notes.Note,
+    files: Sequence[FileChange],
+    purged: frozenset[str],
+    at_boundary: bool,
+) -> Digest:
+    """`commit` is None where this clone has only the note."""
+    derived = message.entries(commit) if commit else []
+    mentions = message.mentions(commit) if commit else message.Mentions((), (), (), None)
+    commit = commit or _from_note(oid, note)
+    undone = {event.entry for event in note.events if event.kind == "retracted"}
+    noted = [entry for entry in note.entries if entry.link not in undone]
+    entries, aliases = anchors.join(noted, [entry for entry in derived if entry.id not in purged])
+    if at_boundary and note.changes:
+        entries = [anchors.pinned(entry, note.changes) for entry in entries]
+    order = {entry.text: number for number, entry in enumerate(derived)}
+    entries.sort(key=lambda entry: (order.get(entry.text, len(order)), entry.date, entry.id))
+    return Digest(
+        commit._replace(subject=redact(commit.subject), body=""),
+        tuple(map(_tidy, entries)),
+        tuple(note.events),
+        tuple(note.links),
+        aliases,
+        any(note),
+        *mentions,
+        nearby.changelog(repo, files),
+        tuple(dict.fromkeys(note.problems)),
+    )
+
+
+def _tidy(entry: Entry) -> Entry:
+    return entry._replace(supersedes=tuple(id for id in entry.supersedes if not entry.id.startswith(id)))
+
+
+def _from_note(oid: str, note: notes.Note) -> Commit:
+    line = next((line for line in note.commits if line["commit"] == oid), None)
+    if not line:
+        return Commit(oid, (), "", "", "", 0, "", "")
+    time = int(datetime.fromisoformat(line["date"]).timestamp())
+    return Commit(
+        oid, tuple(line["parents"]), line["author"], line["email"], line["date"], time, line["subject"], ""
+    )

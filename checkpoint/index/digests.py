@@ -1,0 +1,205 @@
+"""Each commit's message and note, read once and joined, and the keys by which commits are looked up."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from checkpoint.git import history
+from checkpoint.index.db import Database, each, pack, unpack
+from checkpoint.index.deltas import Deltas
+from checkpoint.index.graph import Graph
+from checkpoint.model import ADVICE, Commit, Entry, Event, FileChange, Link, split_ref
+
+if TYPE_CHECKING:
+    from checkpoint.store.notes import Note
+
+BATCH = 1000
+#: Ids are looked up by this many digits, the fewest that a message may give.
+PREFIX = 7
+
+
+class Digest(NamedTuple):
+    """A checkpoint's words. The commit's body is gone, since its entries hold what it said."""
+
+    commit: Commit
+    entries: tuple[Entry, ...]
+    events: tuple[Event, ...]
+    links: tuple[Link, ...]
+    aliases: dict[str, str]  # other ids of the same entries
+    recorded: bool
+    cited: tuple[str, ...]
+    reverts: tuple[str, ...]
+    fixes: tuple[str, ...]
+    pull: int | None
+    changelog: str
+    problems: tuple[str, ...]
+
+    def facts(self) -> set[str]:
+        """What `Digests.holding` finds it by. All but the "id" keys are complete without a backfill."""
+        about = [*self.reverts, *self.fixes, *(event.entry for event in self.events)]
+        keys = {f"id {id}" for id in (*self.aliases, *(link.id for link in self.links))}
+        for entry in self.entries:
+            about += entry.supersedes
+            keys.add(f"id {entry.id}")
+            keys.update(on_key(split_ref(spelled)[0]) for spelled in entry.on)
+            if entry.kind in ADVICE:
+                keys.add("advice")
+            if entry.kind != "rationale" or entry.source != "message":
+                keys.add("stated")
+        flags = {"problem": self.problems, "events": about}
+        return keys | {f"about {id[:PREFIX]}" for id in about} | {flag for flag, on in flags.items() if on}
+
+
+def on_key(path: str) -> str:
+    return f"on {path!a}"
+
+
+class Digests:
+    def __init__(self, graph: Graph, db: Database, deltas: Deltas, tips: Sequence[str]) -> None:
+        self.graph = graph
+        self.repo = graph.repo
+        self.db = db
+        self.deltas = deltas
+        self.tips = list(tips)
+        if (db.get("notes") or ([], []))[0] != self.tips:
+            self._follow_notes()
+        self.purged = frozenset((db.get("notes") or ([], []))[1])
+        # A commit that may speak of others, or of code that it did not change, cannot wait to be asked about.
+        waiting = db.column("SELECT oid FROM undigested")
+        for start in range(0, len(waiting), BATCH):
+            self.make(waiting[start : start + BATCH])
+            deltas.progress("Reading notes", min(start + BATCH, len(waiting)), len(waiting))
+
+    def of(self, oids: Iterable[str]) -> dict[str, Digest]:
+        wanted = set(oids)
+        rows = self.db.rows(
+            "SELECT oid, data FROM digests WHERE oid IN (SELECT value FROM json_each(?))", each(wanted)
+        )
+        found = {oid: _thaw(unpack(data)) for oid, data in rows}
+        missing = sorted(wanted - found.keys())
+        for start in range(0, len(missing), BATCH):
+            found.update(self.make(missing[start : start + BATCH]))
+        return found
+
+    def holding(self, keys: Iterable[str]) -> list[str]:
+        """The commits, reachable or not, that have any of these keys."""
+        return self.db.column(
+            "SELECT DISTINCT oid FROM facts WHERE key IN (SELECT value FROM json_each(?))", each(keys)
+        )
+
+    def starting(self, key: str) -> list[str]:
+        return self.db.column("SELECT DISTINCT oid FROM facts WHERE key BETWEEN ? AND ?", key, key + "\x7f")
+
+    def note(self, oid: str) -> "Note":
+        """A note in full, structure included."""
+        from checkpoint.store import reader
+
+        blobs = self.db.column("SELECT DISTINCT blob FROM notes WHERE oid = ? ORDER BY blob", oid)
+        return reader.parse(self.repo, blobs, self.purged)
+
+    def make(self, oids: Sequence[str]) -> dict[str, Digest]:
+        from checkpoint.index.digesting import digest
+
+        commits = history.commits(self.repo, oids)
+        files = self._changelogs(oids)
+        self.deltas.fetch(
+            blob for changed in files.values() for file in changed for blob in (*file.old, file.new)
+        )
+        boundary = set(self.repo.shallow())
+        found = {
+            oid: digest(
+                self.repo,
+                oid,
+                commits.get(oid),
+                self.note(oid),
+                files.get(oid, []),
+                self.purged,
+                oid in boundary,
+            )
+            for oid in oids
+        }
+        with self.db.writing():
+            # Another process may have moved on to newer notes meanwhile.
+            if (self.db.get("notes") or ([], []))[0] == self.tips:
+                self._forget(oids)
+                self.db.many("INSERT INTO digests VALUES (?, ?)", ((o, _freeze(d)) for o, d in found.items()))
+                self.db.many(
+                    "INSERT INTO facts VALUES (?, ?)", ((k, o) for o, d in found.items() for k in d.facts())
+                )
+        return found
+
+    def _changelogs(self, oids: Sequence[str]) -> dict[str, list[FileChange]]:
+        from checkpoint.derive.nearby import is_changelog
+
+        query = "SELECT oid, path, old, new FROM commits JOIN files USING (seq) WHERE oid IN (SELECT value FROM json_each(?))"
+        found: dict[str, list[FileChange]] = {}
+        for oid, path, old, new in self.db.rows(f"{query} ORDER BY path", each(oids)):
+            if is_changelog(name := os.fsdecode(path)):
+                found.setdefault(oid, []).append(FileChange(name, tuple(old.split(" ")), new))
+        return found
+
+    def _forget(self, oids: Iterable[str]) -> None:
+        listed = each(oids)
+        for table in ("digests", "facts", "undigested"):
+            self.db.rows(f"DELETE FROM {table} WHERE oid IN (SELECT value FROM json_each(?))", listed)
+        again = "SELECT seq FROM commits WHERE oid IN (SELECT value FROM json_each(?))"
+        self.db.rows(f"REPLACE INTO unsearched {again}", listed)
+
+    def _follow_notes(self) -> None:
+        """Bring the rows from the notes tips that they were made from to ours, by the difference alone."""
+        from itertools import zip_longest
+
+        from checkpoint.index.digesting import skim
+        from checkpoint.store import reader
+
+        with self.db.writing():
+            before, was_purged = self.db.get("notes") or ([], [])
+            touched: set[str] = set()
+            for slot, (old, new) in enumerate(zip_longest(before, self.tips)):
+                if old == new:
+                    continue
+                if old and not self.repo.objects.resolve(old):
+                    touched.update(self.db.column("SELECT oid FROM notes WHERE slot = ?", slot))
+                    self.db.rows("DELETE FROM notes WHERE slot = ?", slot)
+                    old = None
+                changed = reader.changed(self.repo, old, new)
+                self.db.many(
+                    "DELETE FROM notes WHERE (oid, slot, blob) = (?, ?, ?)",
+                    ((o, slot, b) for o, b, _ in changed),
+                )
+                self.db.many(
+                    "REPLACE INTO notes VALUES (?, ?, ?, NULL)", ((o, slot, b) for o, _, b in changed if b)
+                )
+                touched.update(row[0] for row in changed)
+            purged = reader.purged(self.repo, self.tips)
+            for id in purged.symmetric_difference(was_purged):
+                touched.update(self.holding([f"id {id}", f"about {id[:PREFIX]}"]))
+            if not purged.issuperset(was_purged):
+                touched.update(self.db.column("SELECT oid FROM digests"))
+            urgent = set(self.db.column("SELECT oid FROM digests UNION SELECT oid FROM undigested")) & touched
+            self._forget(touched)
+            for oid, blob in self.db.rows(
+                "SELECT DISTINCT oid, blob FROM notes WHERE oid IN (SELECT value FROM json_each(?))",
+                each(touched),
+            ):
+                time, plain = skim(self.repo, blob)
+                self.db.rows("UPDATE notes SET time = ? WHERE oid = ? AND blob = ?", time, oid, blob)
+                if not plain:
+                    urgent.add(oid)
+            self.db.many("REPLACE INTO undigested VALUES (?)", ((oid,) for oid in urgent))
+            self.db.put("notes", (self.tips, sorted(purged)))
+
+
+def _freeze(digest: Digest) -> bytes:
+    records = ([tuple(record) for record in items] for items in digest[1:4])
+    return pack((tuple(digest.commit), *records, *digest[4:]))
+
+
+def _thaw(stored: Any) -> Digest:
+    commit, entries, events, links, *rest = stored
+    shapes = (
+        tuple(map(Entry._make, entries)),
+        tuple(map(Event._make, events)),
+        tuple(map(Link._make, links)),
+    )
+    return Digest(Commit._make(commit), *shapes, *rest)

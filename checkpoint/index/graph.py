@@ -1,0 +1,202 @@
+"""The commit graph and the files that each commit changed, as seen from one commit."""
+
+import heapq
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from checkpoint.errors import CheckpointError, GitError
+from checkpoint.git import history
+from checkpoint.git.repo import Repo
+from checkpoint.index.db import Database, each
+from checkpoint.model import FileChange, Progress
+
+BATCH = 2000
+KEPT_TIPS = 12
+
+
+class Node(NamedTuple):
+    """Nodes sort oldest first, and the same in every clone. `seq` only names a row of this index."""
+
+    depth: int  # greater than that of every ancestor
+    time: int  # the committer's
+    oid: str
+    seq: int
+    files: int
+
+
+_NODE = "depth, time, oid, seq, files"
+
+
+class Graph:
+    """Every method answers for the commits that `at` reaches, whatever else has been indexed."""
+
+    def __init__(self, repo: Repo, db: Database, at: str | None, progress: Progress) -> None:
+        self.repo = repo
+        self.db = db
+        self._reach = b""
+        if at:
+            known = db.column("SELECT reach FROM tips WHERE oid = ?", at)
+            self._reach = known[0] if known else self._extend(at, progress)
+
+    def reaches(self, seq: int) -> bool:
+        return seq >> 3 < len(self._reach) and bool(self._reach[seq >> 3] >> (seq & 7) & 1)
+
+    def nodes(self, oids: Iterable[str]) -> dict[str, Node]:
+        return {node.oid: node for node in self._nodes("oid IN (SELECT value FROM json_each(?))", each(oids))}
+
+    def numbered(self, seqs: Iterable[int]) -> list[Node]:
+        return self._nodes("seq IN (SELECT value FROM json_each(?))", each(seqs))
+
+    def everything(self) -> list[Node]:
+        return sorted(self._nodes("1"))
+
+    def abbreviated(self, prefix: str) -> Node | None:
+        found = self._nodes("oid BETWEEN ? AND ? LIMIT 20", prefix, prefix + "g")
+        return found[0] if len(found) == 1 else None
+
+    def touching(self, path: str) -> list[tuple[Node, FileChange]]:
+        """The commits that changed a path, newest first."""
+        query = f"SELECT {_NODE}, old, new FROM files JOIN commits USING (seq) WHERE path = ?"
+        rows = [row for row in self.db.rows(query, os.fsencode(path)) if self.reaches(row[3])]
+        rows.sort(reverse=True)
+        return [(Node(*row[:5]), FileChange(path, tuple(row[5].split(" ")), row[6])) for row in rows]
+
+    def below(self, folder: str) -> list[Node]:
+        """The commits that changed anything in a folder (`dir/`, or "" for all), newest first."""
+        start = os.fsencode(folder)
+        inside = "seq IN (SELECT seq FROM files WHERE path >= ? AND path < ?)"
+        return sorted(self._nodes(inside, start, start + b"\xff"), reverse=True)
+
+    def files(self, node: Node) -> list[FileChange]:
+        rows = self.db.rows("SELECT path, old, new FROM files WHERE seq = ?", node.seq)
+        return [FileChange(os.fsdecode(path), tuple(old.split(" ")), new) for path, old, new in rows]
+
+    def parents(self, seq: int) -> list[int]:
+        return [int(n) for n in self.db.column("SELECT parents FROM commits WHERE seq = ?", seq)[0].split()]
+
+    def is_ancestor(self, older: Node, newer: int) -> bool:
+        """Whether `older` is the commit numbered `newer`, or comes before it."""
+        heap, seen = [-newer], {newer}
+        while heap and older.seq not in seen:
+            for parent in self.parents(-heapq.heappop(heap)):
+                if parent >= older.seq and parent not in seen:
+                    seen.add(parent)
+                    heapq.heappush(heap, -parent)
+        return older.seq in seen
+
+    def merges_after(self, node: Node, steps: int) -> list[Node]:
+        """The merges whose second parent is `node` or one of its next first-parent descendants, oldest first."""
+        line = """WITH RECURSIVE line(seq, step) AS (VALUES (?, 0) UNION
+            SELECT commits.seq, step + 1 FROM commits JOIN line ON first = line.seq WHERE step < ?)"""
+        return sorted(self._nodes(f"second IN ({line} SELECT seq FROM line)", node.seq, steps))
+
+    def _nodes(self, where: str, *values: object) -> list[Node]:
+        rows = self.db.rows(f"SELECT {_NODE} FROM commits WHERE {where}", *values)
+        return [Node(*row) for row in rows if self.reaches(row[3])]
+
+    def _extend(self, at: str, progress: Progress) -> bytes:
+        """Index what is new below `at`, and work out its reach from that of the last commit asked about."""
+        tips = self.db.rows("SELECT oid, reach, seq FROM tips JOIN commits USING (oid) ORDER BY tips.rowid")
+        listed = []
+        if not self.db.column("SELECT 1 FROM commits WHERE oid = ?", at):
+            options = ("--ignore-missing", "--parents", "--timestamp", "--topo-order", "--reverse", "--stdin")
+            out = self.repo.run(
+                "rev-list", *options, input=history.lines([at, *(f"^{tip[0]}" for tip in tips)])
+            )
+            listed = out.decode().splitlines()
+            self._ingest(listed, progress)
+        seq = self.db.column("SELECT seq FROM commits WHERE oid = ?", at)[0]
+        reach = bytearray(tips[-1][1] if tips else b"").ljust(seq // 8 + 1, b"\0")
+        if not tips and len(listed) == seq:
+            reach[:] = ((1 << seq + 1) - 2).to_bytes(len(reach), "little")
+        else:
+            self._repaint(reach, seq, tips[-1][2] if tips else None)
+        with self.db.writing():
+            self.db.rows("REPLACE INTO tips VALUES (?, ?)", at, bytes(reach))
+            self.db.rows("DELETE FROM tips WHERE rowid <= (SELECT max(rowid) FROM tips) - ?", KEPT_TIPS)
+        return bytes(reach)
+
+    def _repaint(self, reach: bytearray, new: int, old: int | None) -> None:
+        """Walk down from both commits until their histories meet. Parents have lower numbers than children."""
+        only_new, only_old, both = 1, 2, 3
+        colours = {new: only_new}
+        if old is not None:
+            colours[old] = colours.get(old, 0) | only_old
+        heap = sorted(-seq for seq in colours)
+        while any(colour != both for colour in colours.values()):
+            seq = -heapq.heappop(heap)
+            colour = colours.pop(seq)
+            if colour != both:
+                reach[seq >> 3] ^= 1 << (seq & 7)
+            for parent in self.parents(seq):
+                if parent not in colours:
+                    heapq.heappush(heap, -parent)
+                colours[parent] = colours.get(parent, 0) | colour
+
+    def _ingest(self, listed: list[str], progress: Progress) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        # Each batch is stored whole, parents first, so an interrupted run resumes where it stopped.
+        known = self._known(line.split(" ", 2)[1] for line in listed)
+        listed = [line for line in listed if line.split(" ", 2)[1] not in known]
+        batches = [listed[start : start + BATCH] for start in range(0, len(listed), BATCH)]
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+        try:
+            for number, (batch, read) in enumerate(zip(batches, pool.map(self._read, batches), strict=True)):
+                self._store([line.split() for line in batch], *read)
+                progress("Reading history", number * BATCH + len(batch), len(listed))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _read(self, batch: list[str]) -> tuple[dict[str, list[FileChange]], list[str]]:
+        from checkpoint.derive.message import NOTABLE
+
+        oids = [line.split(" ", 2)[1] for line in batch]
+        patterns = [f"--grep={pattern}" for pattern in NOTABLE]
+        notable = self.repo.run(
+            "rev-list", "--no-walk", "-i", "-E", *patterns, "--stdin", input=history.lines(oids)
+        )
+        # What a shallow clone's first commits changed is not known; git would say "everything".
+        boundary = set(self.repo.shallow())
+        try:
+            changed = history.changed_files(self.repo, (oid for oid in oids if oid not in boundary))
+        except GitError:
+            if history.promisor(self.repo):
+                hint = "fetch them: git fetch --refetch --filter=blob:none"
+                raise CheckpointError("this partial clone lacks the trees of its history", hint) from None
+            raise
+        return changed, notable.decode().split()
+
+    def _known(self, oids: Iterable[str]) -> dict[str, tuple[int, int]]:
+        query = "SELECT oid, seq, depth FROM commits WHERE oid IN (SELECT value FROM json_each(?))"
+        return {oid: (seq, depth) for oid, seq, depth in self.db.rows(query, each(oids))}
+
+    def _store(
+        self, batch: list[list[str]], changed: dict[str, list[FileChange]], notable: list[str]
+    ) -> None:
+        with self.db.writing():
+            known = self._known({oid for line in batch for oid in line[1:]})
+            seq = self.db.column("SELECT coalesce(max(seq), 0) FROM commits")[0]
+            commits, files = [], []
+            for time, oid, *parents in batch:
+                if oid not in known:
+                    seq += 1
+                    seqs = [known[parent][0] for parent in parents]
+                    depth = 1 + max((known[parent][1] for parent in parents), default=0)
+                    known[oid] = seq, depth
+                    own = changed.get(oid, [])
+                    first, second = [*seqs, None, None][:2]
+                    commits.append(
+                        (seq, oid, depth, int(time), " ".join(map(str, seqs)), first, second, len(own))
+                    )
+                    files += [(seq, os.fsencode(file.path), " ".join(file.old), file.new) for file in own]
+            self.db.many("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", commits)
+            self.db.many("INSERT INTO files VALUES (?, ?, ?, ?)", files)
+            self.db.many("INSERT INTO unsearched VALUES (?)", (row[:1] for row in commits))
+            # A commit that was known only from its note is now read from git.
+            fresh = each(row[1] for row in commits)
+            again = self.db.column(
+                "SELECT oid FROM digests WHERE oid IN (SELECT value FROM json_each(?))", fresh
+            )
+            self.db.many("REPLACE INTO undigested VALUES (?)", ((oid,) for oid in notable + again))

@@ -1,0 +1,117 @@
+"""History and notes as seen from one commit and one set of notes tips."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+
+from checkpoint.git.repo import Repo
+from checkpoint.index.db import Database
+from checkpoint.index.deltas import Deltas
+from checkpoint.index.digests import Digest, Digests
+from checkpoint.index.graph import Graph
+from checkpoint.model import Entry, Event, Progress
+
+
+def quiet(what: str, done: int, total: int) -> None:
+    """Progress that nobody watches."""
+
+
+class Index:
+    """`checkpoints` and `holding` include the entries that reach a commit through a rewrite that no hook saw."""
+
+    def __init__(
+        self,
+        repo: Repo,
+        db: Database,
+        at: str | None,
+        tips: Sequence[str],
+        exclude: tuple[str, ...],
+        progress: Progress,
+    ) -> None:
+        self.repo = repo
+        self.db = db
+        self.at = at
+        self.progress = progress
+        self.graph = Graph(repo, db, at, progress)
+        self.deltas = Deltas(self.graph, db, exclude, progress)
+        self.digests = Digests(self.graph, db, self.deltas, tips)
+        #: Stamps a cached result that depends on everything.
+        self.stamp = " ".join((at or "", *tips, self.deltas.stamp))
+
+    def checkpoints(self, oids: Iterable[str]) -> dict[str, Digest]:
+        found = self.digests.of(oids)
+        return {oid: self._linked.get(oid, digest) for oid, digest in found.items()}
+
+    def holding(self, keys: Iterable[str]) -> list[str]:
+        """The commits, reachable or not, that have any of these keys (see `Digest.facts`)."""
+        keys = set(keys)
+        linked = [oid for oid, own in self._linked_keys.items() if not keys.isdisjoint(own)]
+        return sorted({*self.digests.holding(keys), *linked})
+
+    def starting(self, key: str) -> list[str]:
+        linked = [oid for oid, own in self._linked_keys.items() if any(k.startswith(key) for k in own)]
+        return sorted({*self.digests.starting(key), *linked})
+
+    def orphans(self) -> list[str]:
+        """The noted commits that `at` does not reach, and that are old enough to have been rewritten into it."""
+        query = """SELECT DISTINCT oid, seq FROM notes LEFT JOIN commits USING (oid) WHERE coalesce(notes.time, 0)
+            <= (SELECT time + 86400 FROM commits WHERE oid = ?)"""
+        return [oid for oid, seq in self.db.rows(query, self.at) if not (seq and self.graph.reaches(seq))]
+
+    @cached_property
+    def linked(self) -> list[str]:
+        return list(self._linked)
+
+    @cached_property
+    def _linked_keys(self) -> dict[str, set[str]]:
+        return {oid: digest.facts() for oid, digest in self._linked.items()}
+
+    @cached_property
+    def _linked(self) -> dict[str, Digest]:
+        if not self.digests.tips:
+            return {}
+        if (stored := self.db.get("relinked", self.stamp)) is None:
+            stored = {}
+            if self.orphans():
+                from checkpoint.index import relink
+
+                stored = {
+                    oid: ([tuple(entry) for entry in entries], [tuple(event) for event in events])
+                    for oid, (entries, events) in relink.carried(self).items()
+                }
+            if not self.deltas.gaps:
+                self.db.put("relinked", stored, self.stamp)
+        if not stored:
+            return {}
+        from checkpoint.derive.anchors import join
+
+        found = {}
+        for oid, digest in self.digests.of(stored).items():
+            entries, aliases = join(map(Entry._make, stored[oid][0]), digest.entries)
+            events = (*digest.events, *map(Event._make, stored[oid][1]))
+            found[oid] = digest._replace(
+                entries=tuple(entries), events=events, aliases=digest.aliases | aliases
+            )
+        return found
+
+
+@contextmanager
+def opened(
+    repo: Repo,
+    at: str | None,
+    tips: Sequence[str],
+    exclude: tuple[str, ...] = (),
+    progress: Progress = quiet,
+    private: bool = False,
+) -> Iterator[Index]:
+    """`private` is for notes tips other than the current ones, which other processes must not see."""
+    db = Database(repo)
+    try:
+        if private:
+            Graph(repo, db, at, progress)
+            db.detach()
+        with closing(db.sql):
+            yield Index(repo, db, at, tips, exclude, progress)
+    except sqlite3.Error as error:
+        raise db.failure(error) from error
