@@ -10,7 +10,7 @@ kept=${0%/*}/../hooks.kept/$hook
 # Git sends its input once, and both hooks need all of it. The dot protects the last newline.
 input=.
 case $hook in post-rewrite | pre-push) input=$(cat && echo .) ;; esac
-feed() { printf %s "${input%.}" | "$@"; }
+feed() { printf %s "${input%.}" 2>/dev/null | "$@"; }
 
 if [ "$hook" = pre-push ]; then
     # A push that is refused must publish no notes.

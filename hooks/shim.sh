@@ -32,11 +32,8 @@ has_drafts() {
 # The framework is uninstalled, or this branch has a config that does not ask for the hooks.
 stood_down() {
     [ -n "$framework" ] || return 1
-    common=$git_dir
-    [ -f "$git_dir/commondir" ] && common=$git_dir/../..
-    grep -qs hook-impl "$common/hooks/pre-commit" ||
-        grep -qs hook-impl "$(git rev-parse --git-path hooks)/pre-commit" ||
-        git config --get-regexp '^hook\.prek.*\.event$' '^pre-commit$' >/dev/null || return 0
+    grep -qs hook-impl "$(git rev-parse --git-path hooks)/pre-commit" ||
+        git config --get-regexp '^hook\..*\.command$' 'hook-impl.*=pre-commit ' >/dev/null || return 0
     [ -f "$framework" ] && ! grep -Eq "^[^#]*id[\"']? *[:=] *[\"']?checkpoint([\"',}[:space:]]|\$)" "$framework"
 }
 
@@ -45,6 +42,10 @@ make_state() {
 }
 
 case $hook:$1 in
+stood-down:) # asked by `checkpoint doctor`
+    stood_down && echo yes
+    exit 0
+    ;;
 prepare-commit-msg:*)
     # Git removes these two files before post-commit runs.
     for name in CHERRY_PICK_HEAD SQUASH_MSG; do

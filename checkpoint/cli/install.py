@@ -1,25 +1,78 @@
-"""Set up the git hooks and the fetch rule for notes.
+"""Set up the git hooks that record each commit, and the fetch rule for teammates' notes.
+
+Your own hooks keep running. Running it again mends whatever `checkpoint doctor` finds in the hooks.
 
 Examples:
   checkpoint install
+  checkpoint install --pre-commit                 for the whole team, through pre-commit or prek
+  checkpoint install --pre-commit --from URL      and let pre-commit fetch the tool for teammates
 """
 
 import argparse
+import os
 
-from checkpoint.cli.output import say
+from checkpoint.cli.output import say, warn
+from checkpoint.errors import CheckpointError, UsageError
 from checkpoint.git.repo import Repo
-from checkpoint.install import chain, remotes, shim
+from checkpoint.git.snapshot import Snapshot
+from checkpoint.install import doctor, framework, framework_config, native, remotes, shim
+from checkpoint.store import config
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    pass
+    parser.add_argument("--pre-commit", action="store_true", help="add the hook to .pre-commit-config.yaml")
+    parser.add_argument(
+        "--from", dest="url", metavar="URL", help="with --pre-commit: a git URL of checkpoint"
+    )
+    parser.add_argument("--rev", help="with --from: the tag or commit to pin (default: its HEAD)")
+    parser.add_argument(
+        "--edit-hooks", action="store_true", help="under core.hooksPath: edit tracked or shared hook scripts"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
+    if (args.url and not args.pre_commit) or (args.rev and not args.url):
+        raise UsageError(
+            "--rev needs --from, and --from needs --pre-commit", "see `checkpoint install --help`"
+        )
     with Repo() as repo:
-        shim.write_program(shim.path(repo), shim.script(shim.current()))
-        for hook in shim.HOOKS:
-            chain.place(repo, hook)
-        chain.link_neighbours(repo)
-        remotes.add(repo)
-    say("Installed the hooks: each commit is recorded from now on.")
+        repo.work_tree()
+        pushes = config.load(Snapshot(repo)).sync_push
+        if not shim.starts(settings := shim.current()):
+            raise CheckpointError(
+                f"hooks could not run checkpoint with {settings.python}",
+                "install it with pipx or into a virtual environment; hooks ignore PYTHONPATH",
+            )
+        if args.pre_commit:
+            settings = framework.settings(repo, _add_to_framework(repo, args.url, args.rev))
+        native.install(repo, settings, args.edit_hooks)
+        for remote in remotes.add(repo):
+            say(f"`git fetch` now brings the notes of {remote}.")
+        if problems := doctor.dead_hooks(repo):
+            for problem in problems:
+                warn(problem.message)
+            raise CheckpointError(
+                "not every hook is in place", "do as the warnings say; `checkpoint doctor` checks"
+            )
+        if settings.framework and shim.stood_down(repo):
+            say("Next, run `pre-commit install`: each commit is recorded from then on.")
+        else:
+            say("The hooks are in place: each commit is recorded from now on.")
+        if not pushes:
+            say(f"Share notes with `checkpoint sync`, or on each push: `sync.push = true` in {config.PATH}.")
+
+
+def _add_to_framework(repo: Repo, url: str | None, rev: str | None) -> str:
+    path = framework.config_path(repo, repo.cwd)
+    name = os.path.relpath(path, repo.here)
+    if framework_config.find(path, "checkpoint"):
+        say(f"{name} already has the hook `checkpoint`" + ("; edit it to change its source." if url else "."))
+        return path
+    item = framework_config.entry(repo, url, rev)
+    framework_config.add(repo, path, item)
+    say(f"Added the hook `checkpoint` to {name}; commit that file.")
+    if item["repo"] == "local":
+        say("Teammates need `checkpoint` on PATH. With --from URL, pre-commit fetches it for them.")
+    elif framework_config.is_path(item["repo"]):
+        warn(f"pre-commit fails for a teammate whose machine has no {item['repo']}")
+    return path

@@ -11,19 +11,25 @@ from checkpoint.store import files
 KEPT = "hooks.kept"
 #: Where pre-commit and prek, and lefthook, move a hook that is in their way. Only the first is still run.
 LEGACY, OLD = ".legacy", ".old"
+REPLACED = ".replaced"
 
 
 def folder(repo: Repo) -> str:
     return os.path.join(repo.common_dir, "hooks")
 
 
+def program(path: str) -> bytes:
+    """The content of a hook that git would run; nothing for any other file."""
+    return files.read(path) if os.path.isfile(path) and os.access(path, os.X_OK) else b""
+
+
 def is_ours(path: str) -> bool:
-    return os.path.isfile(path) and shim.SIGNATURE in files.read(path)
+    return os.path.isfile(path) and not os.path.islink(path) and shim.SIGNATURE in files.read(path)
 
 
 def is_frameworks(path: str) -> bool:
     """Whether pre-commit or prek wrote this hook."""
-    return os.path.isfile(path) and b"hook-impl" in files.read(path) and os.access(path, os.X_OK)
+    return b"hook-impl" in program(path)
 
 
 def slot(repo: Repo, hook: str) -> str:
@@ -35,7 +41,7 @@ def slot(repo: Repo, hook: str) -> str:
 def place(repo: Repo, hook: str) -> None:
     path, kept = slot(repo, hook), _kept(repo, hook)
     if os.path.lexists(path) and not is_ours(path):
-        _set_aside(repo, hook)
+        _give_way(repo, hook)
         os.makedirs(os.path.dirname(kept), exist_ok=True)
         os.rename(path, kept)
     shim.write_program(path, shim.render("chain.sh", hook=hook))
@@ -45,10 +51,12 @@ def remove(repo: Repo, hook: str) -> None:
     path, kept = slot(repo, hook), _kept(repo, hook)
     if is_ours(path):
         os.remove(path)
+    if is_ours(old := os.path.join(folder(repo), hook + OLD)):
+        os.remove(old)
     if os.path.lexists(path):
-        _set_aside(repo, hook)
+        _give_way(repo, hook)
     elif os.path.lexists(kept):
-        os.rename(kept, path)
+        os.renames(kept, path)
 
 
 def link_neighbours(repo: Repo) -> None:
@@ -76,12 +84,17 @@ def _kept(repo: Repo, name: str) -> str:
     return os.path.join(repo.common_dir, KEPT, name)
 
 
-def _set_aside(repo: Repo, hook: str) -> None:
-    """Another program took our place, and with it that of the hook we kept: file that one as it would."""
-    old = os.path.join(folder(repo), hook + OLD)
-    if is_ours(old):
-        os.remove(old)
-    if os.path.lexists(kept := _kept(repo, hook)):
-        while os.path.lexists(old):
-            old += OLD
-        os.rename(kept, old)
+def _give_way(repo: Repo, hook: str) -> None:
+    """Another program overwrote our hook, and so replaced the one that we kept. Lose neither."""
+    path, kept = slot(repo, hook), _kept(repo, hook)
+    # lefthook refuses to install while its name for a displaced hook is taken.
+    if is_ours(path + OLD):
+        os.remove(path + OLD)
+    if not os.path.lexists(kept):
+        return
+    if program(kept) and program(kept) == program(path):
+        os.remove(kept)
+        return
+    while os.path.lexists(path):
+        path += REPLACED
+    os.rename(kept, path)

@@ -11,14 +11,14 @@ def rule(remote: str) -> str:
 
 
 def lacking(repo: Repo) -> list[str]:
-    return [remote for remote, rules in _rules(repo).items() if _lacks(remote, rules)]
+    return [remote for remote, rules in _rules(repo).items() if rule(remote) not in rules]
 
 
 def add(repo: Repo) -> list[str]:
     """Give each remote its rule, and return those that lacked it."""
     added = []
     for remote, rules in _rules(repo).items():
-        if _lacks(remote, rules):
+        if rule(remote) not in rules:
             _unset(repo, remote, rules)  # `git remote rename` leaves the old name in the rule
             repo.run("config", "--local", "--add", f"remote.{remote}.fetch", rule(remote))
             added.append(remote)
@@ -37,10 +37,6 @@ def _rules(repo: Repo) -> dict[str, list[str]]:
         key, _, value = setting.partition("\n")
         found.setdefault(key.removeprefix("remote.").removesuffix(".fetch"), []).append(value)
     return found
-
-
-def _lacks(remote: str, rules: list[str]) -> bool:
-    return rule(remote) not in rules
 
 
 def _unset(repo: Repo, remote: str, rules: list[str]) -> None:

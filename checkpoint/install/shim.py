@@ -11,7 +11,9 @@ from checkpoint.git.repo import Repo
 from checkpoint.store import files
 
 HOOKS = ("prepare-commit-msg", "post-commit", "post-merge", "post-applypatch", "post-rewrite", "pre-push")
+WITH_INPUT = ("post-rewrite", "pre-push")
 NAME = "checkpoint-hook"
+FIND = f'checkpoint="$(git rev-parse --git-common-dir)/{NAME}"'
 SIGNATURE = b"# Written by `checkpoint install`"
 
 
@@ -42,28 +44,33 @@ def installed(repo: Repo) -> Settings | None:
         return None
 
 
-def template(name: str) -> bytes:
-    """A file of `hooks/`, which is inside the package in a wheel and beside it in a checkout."""
+def render(name: str, **values: str) -> bytes:
+    """Fill in a script of `hooks/`, which is inside the package in a wheel and beside it in a checkout."""
     package = os.path.dirname(os.path.dirname(__file__))
     folder = os.path.join(package, "hooks")
     with open(os.path.join(folder if os.path.isdir(folder) else f"{package}/../hooks", name), "rb") as file:
-        return file.read()
-
-
-def render(name: str, **values: str) -> bytes:
-    script = template(name)
+        script = file.read()
     for key, value in values.items():
         script = script.replace(f"@{key}@".encode(), os.fsencode(shlex.quote(value)))
     return script
 
 
-def script(settings: Settings) -> bytes:
-    return render("shim.sh", **settings._asdict())
+def write(repo: Repo, settings: Settings) -> None:
+    write_program(path(repo), render("shim.sh", **settings._asdict()))
+
+
+def call(hook: str) -> str:
+    """A line of shell that runs the shim, and does nothing in a clone that has none."""
+    return f'{FIND}; [ ! -x "$checkpoint" ] || "$checkpoint" {hook} "$@"'
 
 
 def write_program(target: str, content: bytes) -> None:
     if files.read(target) != content:
         files.write(target, content)
+    make_executable(target)
+
+
+def make_executable(target: str) -> None:
     if not os.access(target, os.X_OK):
         mode = os.stat(target).st_mode
         os.chmod(target, mode | (mode & 0o444) >> 2)
@@ -73,3 +80,8 @@ def starts(settings: Settings) -> bool:
     """Whether the hooks' Python can run the tool."""
     command = (settings.python, settings.isolate, "-m", "checkpoint", "--version")
     return os.access(settings.python, os.X_OK) and not subprocess.run(command, capture_output=True).returncode
+
+
+def stood_down(repo: Repo) -> bool:
+    """Whether hooks that the framework set up are now idle. The shim decides, as it must without Python."""
+    return bool(subprocess.run(("sh", path(repo), "stood-down"), cwd=repo.cwd, capture_output=True).stdout)

@@ -1,0 +1,31 @@
+"""Check the set-up, and say how to mend what is wrong.
+
+It changes nothing, and exits 1 if it finds a problem.
+
+Examples:
+  checkpoint doctor
+  checkpoint doctor --json
+"""
+
+import argparse
+
+from checkpoint.cli.output import add_json, print_json, say
+from checkpoint.git.repo import Repo
+from checkpoint.install import doctor
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with Repo() as repo:
+        found = doctor.examine(repo)
+    healthy = not any(found.values())
+    if args.json:
+        checks = [{"name": name, "problems": [gap._asdict() for gap in gaps]} for name, gaps in found.items()]
+        print_json({"version": 1, "ok": healthy, "checks": checks})
+    else:
+        for name, gaps in found.items():
+            say("\n".join(f"PROBLEM {name}: {gap.message}" for gap in gaps) or f"ok      {name}")
+    return 0 if healthy else 1

@@ -1,0 +1,36 @@
+"""Remove the hooks and the fetch rule, and restore the files that `install` changed.
+
+Notes, drafts and doctrine stay.
+
+Examples:
+  checkpoint uninstall
+"""
+
+import argparse
+import os
+
+from checkpoint.cli.output import say, warn
+from checkpoint.git.repo import Repo
+from checkpoint.install import framework, framework_config, native, shim
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(args: argparse.Namespace) -> None:
+    with Repo() as repo:
+        installed = shim.installed(repo)
+        for path in native.uninstall(repo):
+            say(f"Took checkpoint's lines out of {os.path.relpath(path, repo.here)}.")
+        say(
+            "Removed the hooks and the fetch rule; the notes stay."
+            if installed
+            else "No hooks were installed."
+        )
+        config = framework.config_path(repo, repo.cwd)
+        if framework.launcher(repo) and framework_config.find(config, "checkpoint"):
+            warn(
+                f"the next commit puts the hooks back, as {os.path.relpath(config, repo.here)} has the hook "
+                "`checkpoint`; remove it there, or set SKIP=checkpoint"
+            )

@@ -1,0 +1,75 @@
+"""What runs under the pre-commit framework, or prek, which reads the same config."""
+
+import os
+import re
+
+from checkpoint.git.repo import Repo
+from checkpoint.install import GREETING, chain, framework_config, managed, native, remotes, shim
+from checkpoint.store import files
+
+#: In the order in which prek looks for them; pre-commit knows only the default.
+CONFIGS = ("prek.toml", ".pre-commit-config.yaml", ".pre-commit-config.yml")
+DEFAULT_CONFIG = CONFIGS[1]
+
+
+def launcher(repo: Repo, hook: str = "pre-commit") -> str:
+    """The script or command with which git starts the framework at a hook; "" if it does not."""
+    if chain.is_frameworks(path := os.path.join(managed.folder(repo), hook)):
+        return os.fsdecode(chain.program(path))
+    return repo.text("config", "--get-regexp", r"^hook\..*\.command$", f"hook-impl.*={hook} ", ok=(0, 1))
+
+
+def config_path(repo: Repo, folder: str) -> str:
+    """The config that the framework reads for a folder of the work tree."""
+    named = re.search(r"""'--config=([^']+)'|--config=(?:'([^']+)'|"([^"]+)"|([^\s)]+))""", launcher(repo))
+    names = ["".join(named.groups(""))] if named else [n for n in CONFIGS if os.path.exists(f"{folder}/{n}")]
+    return os.path.join(folder, names[0] if names else DEFAULT_CONFIG)
+
+
+def settings(repo: Repo, config: str) -> shim.Settings:
+    """Run this copy of the tool, unless `checkpoint install` chose another that is still there."""
+    chosen = shim.installed(repo)
+    if chosen and not chosen.framework and os.access(chosen.python, os.X_OK):
+        return chosen
+    return shim.current(os.path.relpath(config, repo.cwd))
+
+
+def keep_hooks(repo: Repo) -> list[str]:
+    """The hook id `checkpoint`: keep the native hooks in place, and pointed at this environment."""
+    first = shim.installed(repo) is None
+    if not launcher(repo):
+        return ["commits are not recorded; run `pre-commit install` or `checkpoint install`"] if first else []
+    config = config_path(repo, repo.here)
+    with files.lock(os.path.join(repo.shared_state, "install.lock")):
+        native.install(repo, settings(repo, config))
+        remotes.add(repo)
+    if first:
+        files.write(os.path.join(repo.shared_state, GREETING), _greeting(config).encode())
+    if dead := native.dead(repo):
+        return [f"could not set up the git hooks {', '.join(dead)}; run `checkpoint doctor`"]
+    return []
+
+
+def captures(repo: Repo) -> bool:
+    """Whether the config has the hook id `checkpoint-capture`, for use in place of native hooks."""
+    return bool(repo.root and framework_config.find(config_path(repo, repo.root), "checkpoint-capture"))
+
+
+def event() -> tuple[str, list[str]]:
+    """The git hook and arguments behind a run of `checkpoint-capture`."""
+    if command := os.environ.get("PRE_COMMIT_REWRITE_COMMAND"):
+        return "post-rewrite", [command]
+    if squash := os.environ.get("PRE_COMMIT_IS_SQUASH_MERGE"):
+        return "post-merge", [squash]
+    if remote := os.environ.get("PRE_COMMIT_REMOTE_NAME"):
+        return "pre-push", [remote, os.environ.get("PRE_COMMIT_REMOTE_URL", "")]
+    return "post-commit", []
+
+
+def _greeting(config: str) -> str:
+    said = "pre-commit added git hooks that record each commit; `pre-commit uninstall` turns them off"
+    source = framework_config.find(config, "checkpoint")
+    if source and source.get("rev"):
+        url = framework_config.pip_url(str(source["repo"]), str(source["rev"]))
+        said += f"\nto get the `checkpoint` command: pipx install {url}"
+    return said

@@ -1,0 +1,56 @@
+"""Make git run the shim, by whichever way this repository allows, and find where it no longer does."""
+
+import os
+from contextlib import suppress
+
+from checkpoint.git.repo import Repo
+from checkpoint.install import chain, edits, managed, remotes, shim
+from checkpoint.store import files
+
+
+def install(repo: Repo, settings: shim.Settings, edit: bool = False) -> None:
+    """`edit` allows changes to hook scripts that are tracked, or shared with other repositories."""
+    shim.write(repo, settings)
+    hooks, wanted = managed.folder(repo), dead(repo)
+    if managed.is_own(repo, hooks):
+        for hook in shim.HOOKS:
+            if hook in wanted or chain.is_ours(chain.slot(repo, hook)):
+                chain.place(repo, hook)
+        chain.link_neighbours(repo)
+    elif wanted and not edit and managed.has_config_hooks(repo):
+        for hook in wanted:
+            managed.configure(repo, hook)
+    else:
+        for hook in wanted:
+            managed.add_snippet(repo, hooks, hook, edit)
+
+
+def uninstall(repo: Repo) -> list[str]:
+    """Undo `install`, and return the user's files that this changed. Notes and drafts stay."""
+    changed = edits.undo(repo)
+    for hook in shim.HOOKS:
+        chain.remove(repo, hook)
+    chain.unlink_neighbours(repo)
+    managed.unconfigure(repo)
+    remotes.remove(repo)
+    files.remove(shim.path(repo))
+    with suppress(OSError):
+        os.rmdir(repo.shared_state)
+    return changed
+
+
+def dead(repo: Repo) -> list[str]:
+    """The hooks at which git would not reach the shim."""
+    hooks, configured = managed.folder(repo), managed.configured(repo)
+    if configured and not managed.has_config_hooks(repo):
+        configured = []
+    return [hook for hook in shim.HOOKS if hook not in configured and not _file_runs(repo, hooks, hook)]
+
+
+def _file_runs(repo: Repo, hooks: str, hook: str) -> bool:
+    path = os.path.join(hooks, hook)
+    if not chain.program(path):
+        return False
+    if managed.is_own(repo, hooks) and chain.is_ours(slot := chain.slot(repo, hook)):
+        return os.access(slot, os.X_OK)
+    return managed.has_snippet(hooks, hook) or managed.lefthook_runs(repo, path, hook)
