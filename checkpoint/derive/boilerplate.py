@@ -17,7 +17,8 @@ _TRAILER = (
 #: Lines that go, together with the indented lines below them.
 _BOOKKEEPING = (
     rf"(?i)(?:{_TRAILER}: *\S|fixes: *[0-9a-f]{{7,}}\b|(?:# )?conflicts:$|\(cherry[ -]picked from "
-    r"|(?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?):? (?:[\w./-]*+#\d++|https?://\S++|[a-z]++-\d++)[ ,.]*+)++$"
+    r"|(?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?):? "
+    r"(?:[\w./-]*+#\d++|https?://\S++|[a-z]++-\d++)[ ,.]*+)++$"
     r"|see merge request \S+$|\W*generated with \[|\s*+[-*+] \[[ x]\]|\[(?:skip ci|ci skip)\]$)"
 )
 _REVERTS = r"(?m)^ *This reverts commit\s[0-9a-f]{7,}(?:, reversing\schanges made to [0-9a-f]{7,})?(?:\.|$) *"
@@ -77,7 +78,8 @@ def _visible(source: list[str]) -> Iterator[tuple[str, bool]]:
 
 def _uncommented(line: str, closer: str) -> tuple[str, str]:
     """A line without its HTML comments, and the text that closes the one that is still open."""
-    kept, position = [], 0
+    kept: list[str] = []
+    position = 0
     while True:
         if closer:
             if (end := line.find(closer, position)) < 0:

@@ -11,9 +11,9 @@ from checkpoint.store.ids import message_id
 from checkpoint.store.notes import MAX_TEXT
 from checkpoint.store.redact import redact
 
-__all__ = ["NOTABLE", "Mentions", "Statement", "entries", "labelled", "mentions", "spell"]
+__all__ = ["NOTABLE", "Mentions", "Statement", "cut", "entries", "labelled", "mentions", "spell"]
 
-CUT = " [cut; the commit message has the rest]"
+CUT = " [cut here; the original has the rest]"
 #: For `git rev-list -i -E --grep=`: they match every message with a labelled entry, a revert or a fix.
 NOTABLE = (
     f"({'|'.join(labels.LABELS | labels.TRAILERS)})(e?s| alternatives?)?[*_]* ?:",
@@ -51,8 +51,7 @@ def entries(commit: Commit) -> list[Entry]:
     confidence = next(iter(_trailers("confidence", r"(?:low|medium|high)\b", commit.body)), None)
     found: dict[str, Entry] = {}
     for kind, text, on in stated:
-        if len(text) > MAX_TEXT:
-            text = text[: MAX_TEXT - len(CUT)] + CUT
+        text = cut(text)
         id = message_id(kind, text, commit.email, commit.time)
         if id in found:
             on = tuple(dict.fromkeys(found[id].on + on))
@@ -63,6 +62,11 @@ def entries(commit: Commit) -> list[Entry]:
             confidence=confidence,
         )
     return list(found.values())
+
+
+def cut(text: str) -> str:
+    """A masked text, within the limit of an entry."""
+    return text if len(text) <= MAX_TEXT else redact(text[: MAX_TEXT - len(CUT)] + CUT)
 
 
 def mentions(commit: Commit) -> Mentions:

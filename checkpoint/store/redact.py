@@ -16,7 +16,11 @@ _SHAPES = {
     "AKIA": r"AKIA[A-Z0-9]{16}\b",
     "ASIA": r"ASIA[A-Z0-9]{16}\b",
     "AIza": r"AIza[\w-]{35,}",
-    "eyJ": r"eyJ[\w-]{8,}+(?:\.[\w-]*+){1,3}\.[\w-]++",
+    "eyJ": r"eyJ[\w-]{8,}+=*+(?:\.{1,2}[\w-]{8,}+=*+){1,4}",
+    "glpat-": r"glpat-[\w-]{20,}+(?:\.\w++)*+",
+    "-us": r"[0-9a-f]{32}-us\d\d?\b",
+    "Q~": r"[\w~.]{3}\dQ~[\w~.-]{31,34}",
+    ".atlasv1.": r"\w{14}\.atlasv1\.[\w=-]{50,}",
     "xox": r"xox[a-z](?:\.xox[a-z])?-\d[\w-]{10,}",
     "SG.": r"SG\.[\w-]{16,}+\.[\w-]{16,}",
     "ya29.": r"ya29\.[\w.-]{20,}[\w-]",
@@ -25,24 +29,25 @@ _SHAPES = {
 }
 #: Issuers' prefixes. Code has such names too, so the rest must look generated.
 _PREFIXES = """
-    ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glptt- glrt- gldt- glcbt- gloas- glsa_ glc_ sk- sk_live_ sk_test_
-    rk_live_ rk_test_ whsec_ npm_ pypi- rubygems_ hf_ dop_v1_ doo_v1_ shpat_ shpca_ shppa_ shpss_ sq0atp- sq0csp-
-    GOCSPX- lin_api_ dckr_pat_ gsk_ xai- pplx- r8_ xapp- xkeysib- PMAK- NRAK- ATATT hvs. hvb. dp.pt. sntrys_
-    sntryu_ sbp_ sb_secret_ pscale_ nfp_ figd_ tskey- ntn_ dapi
+    ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glptt- glrt- gldt- glcbt- gloas- glsa_ glc_ sk- sk_live_ sk_test_
+    rk_live_ rk_test_ whsec_ npm_ pypi- rubygems_ hf_ dop_v1_ doo_v1_ shpat_ shpca_ shppa_ shpss_ sq0atp-
+    sq0csp- GOCSPX- lin_api_ dckr_pat_ gsk_ xai- pplx- r8_ xapp- xkeysib- PMAK- NRAK- ATATT hvs. hvb. dp.pt.
+    sntrys_ sntryu_ sbp_ sb_secret_ pscale_ nfp_ figd_ tskey- ntn_ dapi glft- glffct- glimt- glagent-
+    glsoat- GR1348941 dor_v1_ AKCp ABSK HRKU- LTAI dt0c01. pul- sgp_ fm2_
 """.split()  # noqa: SIM905
 
 _PASSWORD = r"pass(?:word|wd|phrase)|(?<![a-z])pwd|(?<=[a-z][_.])pass"
 _KEY = (
-    r"secret|token|credentials?|(?<![a-z])auth"
+    r"secret|token|credentials?"
     r"|(?:api|access|private|account|app|client|license|master|signing|encryption|subscription)[_ .-]?key"
 )
 _GIVEN = r"""(?:\\?["'`]\]?)?[ \t]{0,20}+(?::=|=>|=(?!=)|:(?!:)|>)[ \t]{0,20}+"""
 _VALUE = r"""(?:\\?["'`]([^\s"'`\\][^\n"'`]{0,500}?)\\?["'`]|([^\s"'`,;<)]*[^\s"'`,;<).]))"""
 _PLACEHOLDER = (
-    r"(?i)^(?:\$[{(a-z_]|%[\w(]{1,30}[%)]?s?$|[<{\[(*~/]|\./|#\{|\w++://)|x{4}|\.\.\.|\[redacted\]|^your|^(?:my|the)?[_-]?"
-    r"(?:pass(?:word|wd)?|pwd?|secret|token|none|null|nil|true|false|str|string|foo|bar|test|x-oauth-basic)$"
+    r"(?i)^(?:\$[{(a-z_]|%[\w(]{1,30}[%)]?s?$|[<{\[(*~/]|\./|#\{|\w++://)|x{4}|\.\.\.|\[redacted\]"
+    r"|^your|^(?:my|the)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|none|null|nil|true|false|str|string|foo|bar|test|x-oauth-basic)$"
 )
-_CODE = r"[(\[]|->|^[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)++$|^[A-Za-z]*+(?:[_-][A-Za-z]++\d?)++$"
+_CODE = r"[(\[]|->|^__|^[A-Za-z_]\w{0,19}+(?:\.[A-Za-z_]\w{0,23}+)++$|^[A-Za-z]*+(?:[_-][A-Za-z]++\d?)++$"
 
 
 def redact(text: str) -> str:
@@ -60,7 +65,8 @@ def redact(text: str) -> str:
 
 def _credentials(text: str) -> Iterator[_Span]:
     lower = text.lower()
-    if long := " ".join([word for word in text.split() if len(word) >= _SHORTEST_TOKEN]):
+    words = [word for word in text.split() if len(word) >= _SHORTEST_TOKEN]
+    if long := " ".join([word for word in words if word[0] != "<" or "@" not in word]):
         yield from _marked(text, long)
     if "://" in text and "@" in text:
         yield from _find(r"://[^\s/:@]*+:([^\s/]{1,300})@(?=[\w\[$<{])", text, _literal)
@@ -68,19 +74,21 @@ def _credentials(text: str) -> Iterator[_Span]:
     if "private key" in lower:
         header = r"(?:\s*+(?:Proc-Type|DEK-Info|Version|Comment): [^\n]{0,80}\n)*+"
         body = r"[\w+/=\\]{16,}+(?:[\s>\"']++[\w+/=\\]{16,}+)*+(?:(?:\s++[\w+/=\\]++){1,2}(?=\s*+-----END))?"
-        yield from _find(rf"BEGIN[A-Z0-9 ]{{0,30}} PRIVATE KEY(?: BLOCK)?-----{header}[\s>\"']*+({body})", text)
+        yield from _find(
+            rf"BEGIN[A-Z0-9 ]{{0,30}} PRIVATE KEY(?: BLOCK)?-----{header}[\s>\"']*+({body})", text
+        )
     if "bearer" in lower or "authorization" in lower:
         scheme = rf"bearer|authorization{_GIVEN}[\"']?(?:basic|token|api-?key)?"
         yield from _find(rf"(?i)(?:{scheme}) *+([\w+/~-]{{8,}}+(?:\.[\w+/~-]++)*+=*+)", text, _key)
-    if "pass" in lower or "pwd" in lower:
+    if "pwd" in lower or ("pass" in lower and re.search(r"pass(?:w|ph|(?<=[_.]pass))", lower)):
         yield from _find(rf"(?i)(?:{_PASSWORD})(?:[\"']?=|{_GIVEN}(?=\\?[\"'`])){_VALUE}", text, _password)
         yield from _find(rf"(?i)(?:{_PASSWORD})(?:{_GIVEN}|\s(?:is\s|was\s|to\s)?){_VALUE}", text, _no_word)
     if "curl " in text:
         yield from _find(r"""\s(?:-u|--user)[ =]?["']?[^\s:"']{0,100}+:([^\s"'`]++)""", text, _literal)
     if "mysql" in text:
         yield from _find(r"""\bmysql\w{0,8} [^\n]{0,100}?(?<= )-p["']?([^\s"'`]++)""", text, _literal)
-    if "key" in lower or "token" in lower or "secret" in lower or "auth" in lower or "credential" in lower:
-        yield from _find(rf"(?i)(?:{_KEY})(?:[_-]?(?:key|base|value))*+{_GIVEN}{_VALUE}", text, _key)
+    if "key" in lower or "token" in lower or "secret" in lower or "credential" in lower:
+        yield from _find(rf"(?i)(?:{_KEY})(?:[_-]?(?:key|base|value)){{0,2}}{_GIVEN}{_VALUE}", text, _key)
         if long:
             yield from _near_a_name(text)
 
@@ -91,7 +99,15 @@ def _marked(text: str, long: str) -> Iterator[_Span]:
             yield from _find(rf"(?<![\w-])({shape})", text)
     for prefix in _PREFIXES:
         if prefix in long:
-            yield from _find(rf"(?<![\w-])({re.escape(prefix)}[\w-]{{16,}}+=*+)", text, _generated)
+            yield from _find(
+                rf"(?<![\w-])({re.escape(prefix)}[\w+/-]{{16,}}+(?:\.[\w-]{{16,}}+)*+=*+)", text, _generated
+            )
+    if re.search(r"[_.-][A-Za-z0-9]{27}", long):
+        # Most other issuers, too, put a short name before a long random string.
+        start = r"(?<![^\s\"'`=(])(?!sha\d)"
+        yield from _find(
+            rf"{start}((?:[\w-]{{2,30}}[_.-]){{1,2}}[A-Za-z0-9]{{27}}[\w-]*+)(?![@/]|\.\w)", text, _random
+        )
     if "hooks" in long:
         hosts = r"hooks\.slack\.com/[a-z]++|discord(?:app)?\.com/api/webhooks|webhook\.office\.com/\w++"
         yield from _find(rf"(?:{hosts})/([\w/@-]{{20,}})", text, _literal)
@@ -137,7 +153,12 @@ def _password(value: str) -> bool:
 def _no_word(value: str) -> bool:
     """Whether a password stands out from the prose around it."""
     mixed = re.search(r"[A-Za-z]", value) and re.search(r"\d|[!@#$%^&*+]\w", value)
-    return bool(mixed) and len(value) >= 6 and not re.fullmatch(r"[0-9a-f]{7,}|.*\s.*", value) and _password(value)
+    return (
+        bool(mixed)
+        and len(value) >= 6
+        and not re.fullmatch(r"[0-9a-f]{7,}|.*\s.*", value)
+        and _password(value)
+    )
 
 
 def _key(value: str) -> bool:
