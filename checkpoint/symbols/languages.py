@@ -77,7 +77,8 @@ LANGUAGES = {
         functions="method_declaration constructor_declaration local_function_statement property_declaration",
         types="class_declaration struct_declaration interface_declaration enum_declaration "
         "record_declaration delegate_declaration",
-        rules="field_declaration:constant_field operator_declaration:cs_special destructor_declaration:cs_special "
+        rules="field_declaration:constant_field operator_declaration:cs_special "
+        "destructor_declaration:cs_special "
         "conversion_operator_declaration:cs_special indexer_declaration:cs_special",
         nested=rb"\)\s*(?:\{|=>|where)",
         macros=True,

@@ -10,7 +10,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from checkpoint.symbols.languages import LANGUAGES, Found
@@ -27,6 +27,7 @@ _START = (
     rb"(?:[\w@$\[~\x80-\xff]|/\*)"
 )
 _COMMENT = rb"[ \t]*+(?:(?:#|//|--).*+)?\n"
+_CLOSER = rb"""\n%s(?:[})\]'"]|end\b|fi\b|done\b|esac\b)|"{3}|'{3}|`|\]\]|"#"""
 _PREAMBLE = re.compile(rb"(?:\s*+(?:/\*(?s:.*?)\*/|(?:#|//).*)\n)++")
 _LEADER = re.compile(rb"\s*(?:[@#\[]|/[/*]|\*|--|template\b)")
 
@@ -45,6 +46,7 @@ class Outline(NamedTuple):
     found: list[Found]  # in file order; lines count from the start of the piece
     sound: bool
     lines: int
+    closes: bool = True  # may hold the end of a block or string that an earlier piece began
 
 
 def outline(source: bytes, language: str) -> list[Found]:
@@ -55,28 +57,25 @@ def outline(source: bytes, language: str) -> list[Found]:
 
 
 @lru_cache(64)
-def _gap(indent: bytes) -> re.Pattern[bytes]:
-    blank = rb"\n[ \t]*+\n" if indent else rb"\n\n"
-    return re.compile(rb"%s(?=(?=%s\S)(?:%s){0,60}+%s%s)" % (blank, indent, _COMMENT, indent, _START))
+def _before_statement(gap: bytes, indent: bytes) -> re.Pattern[bytes]:
+    """Match `gap` where a statement at `indent` follows, perhaps after some comments."""
+    return re.compile(rb"%s(?=(?=%s\S)(?:%s){0,60}+%s%s)" % (gap, indent, _COMMENT, indent, _START))
+
+
+def _cut(text: bytes, cuts: list[int]) -> list[bytes]:
+    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]
 
 
 def _paragraphs(text: bytes, indent: bytes) -> list[bytes]:
-    """Cut after each blank line that is followed by a statement at `indent`."""
-    cuts = [0, *(gap.end() for gap in _gap(indent).finditer(text))]
-    return [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
+    """Cut after each blank line that comes before a statement."""
+    gaps = _before_statement(rb"\n[ \t]*+\n" if indent else rb"\n\n", indent).finditer(text)
+    return _cut(text, [gap.end() for gap in gaps])
 
 
 def _statements(text: bytes, indent: bytes) -> list[bytes]:
-    """Cut before each statement at `indent`, or before the comments and decorators that lead to it."""
-    starts = re.compile(rb"%s(?:%s|#|//|--)" % (indent, _START))
-    parts: list[list[bytes]] = [[]]
-    led = True
-    for line in re.findall(rb".*\n|.+", text):
-        if not led and starts.match(line):
-            parts.append([])
-        parts[-1].append(line)
-        led = bool(_LEADER.match(line))
-    return [b"".join(part) for part in parts]
+    """Cut before each statement, or before the comments and decorators that lead to it."""
+    ends = _before_statement(rb"(?m)^.*+\n", indent).finditer(text)
+    return _cut(text, [line.end() for line in ends if not _LEADER.match(line[0])])
 
 
 def _sequence(frame: Frame, parts: list[bytes]) -> Outline:
@@ -87,7 +86,7 @@ def _sequence(frame: Frame, parts: list[bytes]) -> Outline:
         sound = all(piece.sound for piece in outlines)
     found: list[Found] = []
     lines = 0
-    for own, _, length in outlines:
+    for own, _, length, _ in outlines:
         for name, kind, first, last, hint, weak in own:
             found.append((name, kind, first + lines, last + lines, hint, weak))
         lines += length
@@ -96,8 +95,7 @@ def _sequence(frame: Frame, parts: list[bytes]) -> Outline:
 
 def _mended(frame: Frame, parts: list[bytes], outlines: list[Outline]) -> Iterator[Outline]:
     """Join each unsound piece to the later one that closes what it left open, or else salvage it."""
-    closer = re.compile(rb"""\n%s(?:[})\]'"]|end\b|fi\b|done\b|esac\b)|"{3}|'{3}|`|\]\]|"#""" % frame.indent)
-    closing = [index for index, part in enumerate(parts) if closer.search(part)]
+    closing = [index for index, piece in enumerate(outlines) if piece.closes]
     broken = [index for index, piece in enumerate(outlines) if not piece.sound]
     likely = [index for index in closing if not outlines[index].sound]
     effort = JOIN_EFFORT * sum(map(len, parts)) + LARGE
@@ -127,13 +125,23 @@ def _after(index: int, indexes: list[int], steps: tuple[int, ...]) -> list[int]:
     return [indexes[min(at + step, len(indexes) - 1)] for step in steps if indexes]
 
 
-@lru_cache(4096)
 def _piece(frame: Frame, text: bytes) -> Outline:
-    members = _members(frame, text) if len(text) > LARGE else None
+    # Two memos, so that their memory has a bound in bytes too.
+    return _small(frame, text) if len(text) <= LARGE else _large(frame, text)
+
+
+@lru_cache(8192)
+def _small(frame: Frame, text: bytes) -> Outline:
+    return _parse(frame, text)
+
+
+@lru_cache(32)
+def _large(frame: Frame, text: bytes) -> Outline:
+    members = _members(frame, text)
     return members if members and members.sound else _parse(frame, text)
 
 
-@lru_cache(256)
+@lru_cache(32)
 def _salvage(frame: Frame, text: bytes) -> Outline:
     """Cut a piece with a syntax error as finely as its layout allows."""
     parts = _statements(text, frame.indent)
@@ -156,7 +164,7 @@ def _members(frame: Frame, text: bytes) -> Outline | None:
         opening, body, closing = text[: match.end()], text[match.end() : end], text[end:]
         if len(opening) - code + len(closing) > LARGE:
             return None
-        if (shell := _parse(frame, opening + closing)).sound:
+        if (shell := _small(frame, opening + closing)).sound:
             break
     else:
         return None
@@ -176,7 +184,6 @@ def _members(frame: Frame, text: bytes) -> Outline | None:
     return Outline(_ordered(found), members.sound, shell.lines + members.lines)
 
 
-@lru_cache(256)
 def _parse(frame: Frame, text: bytes) -> Outline:
     language = LANGUAGES[frame.language]
     source = frame.head + text + frame.tail
@@ -191,7 +198,8 @@ def _parse(frame: Frame, text: bytes) -> Outline:
         for name, kind, first, last, hint, weak in found
         if above < first <= above + lines
     ]
-    return Outline(_ordered(own), sound or (language.macros and balanced(source)), lines)
+    sound = sound or (language.macros and balanced(source))
+    return Outline(_ordered(own), sound, lines, bool(re.search(_CLOSER % frame.indent, text)))
 
 
 def _ordered(found: list[Found]) -> list[Found]:

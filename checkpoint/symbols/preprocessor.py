@@ -8,7 +8,7 @@ _NOT_CODE = re.compile(rb"""/\*(?s:.*?)(\*/|\Z)|//.*|"(?:\\[\s\S]|[^"\\\n])*+("?
 
 
 def balanced(source: bytes) -> bool:
-    """Tell whether every bracket, string and comment is closed. If so, a parse error is probably a macro's."""
+    """Tell whether all brackets, strings and comments close, so that any parse error is a macro's."""
     code = _NOT_CODE.sub(lambda match: b"{" if b"" in match.groups() else b"", source)
     return b"*/" not in code and all(
         block.count(left) == block.count(right)

@@ -11,6 +11,7 @@ from checkpoint.symbols.languages import LANGUAGES, MAX_NAME, Found
 
 MAX_DEPTH = 200
 _READ = 1024
+_MAX_ERROR_STEPS = 50  # error recovery takes quadratic time
 _BYTES_PER_STEP = 4  # a step is one read or 100 parser operations; real code takes one per 100 bytes or so
 
 # Nodes that add keywords or decorators to the one definition inside them.
@@ -45,22 +46,29 @@ def load(name: str) -> Grammar:
 
 def _tree(source: bytes, language: Language) -> Node | None:
     """Parse `source`, or give up. Work is counted, not timed, so that every machine gives up alike."""
-    work = 0
+    steps: float = 200 + len(source) // _BYTES_PER_STEP
+    errors = 0
 
     def read(offset: int, _: object) -> bytes:
-        nonlocal work
-        work += 1
-        return source[offset : offset + _READ]
+        nonlocal steps
+        steps -= 1
+        # A lexer that keeps rescanning reports no progress, so only the end of input stops it.
+        return source[offset : offset + _READ] if steps > 0 else b""
 
-    def exhausted(*_: object) -> bool:
-        nonlocal work
-        work += 1
-        return work > 200 + len(source) // _BYTES_PER_STEP
+    def exhausted(_: int, in_error: bool) -> bool:
+        nonlocal steps, errors
+        steps -= 1
+        errors += in_error
+        return steps <= 0 or errors > _MAX_ERROR_STEPS
 
     try:
-        return Parser(language).parse(read, progress_callback=exhausted).root_node
+        root = Parser(language).parse(read, progress_callback=exhausted).root_node
     except ValueError:
         return None
+    if steps <= 0:
+        return None
+    steps = float("inf")  # Node.text goes on calling read()
+    return root
 
 
 def definitions(source: bytes, name: str) -> tuple[list[Found], bool]:
