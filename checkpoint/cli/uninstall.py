@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> None:
     with Repo() as repo:
         installed = shim.installed(repo)
         for path in native.uninstall(repo):
-            say(f"Took checkpoint's lines out of {os.path.relpath(path, repo.here)}.")
+            say(f"{'Restored' if os.path.exists(path) else 'Removed'} {os.path.relpath(path, repo.here)}.")
         say(
             "Removed the hooks and the fetch rule; the notes stay."
             if installed

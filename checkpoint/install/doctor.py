@@ -7,7 +7,7 @@ from collections.abc import Callable
 from checkpoint.errors import CheckpointError
 from checkpoint.git.repo import Repo
 from checkpoint.git.snapshot import Snapshot
-from checkpoint.install import chain, framework, managed, native, remotes, shim
+from checkpoint.install import chain, framework, lefthook, managed, native, remotes, shim
 from checkpoint.model import Gap
 from checkpoint.store import config, doctrine
 
@@ -62,9 +62,9 @@ def examine(repo: Repo) -> dict[str, list[Gap]]:
 
 def _remedy(repo: Repo, hooks: str, hook: str) -> str:
     path, script = os.path.join(hooks, hook), managed.script(hooks, hook)
-    if managed.is_lefthooks(path):
-        lasting = "or, to outlast `lefthook install`, add this to lefthook-local.yml"
-        return f"lefthook has the hook; run `checkpoint install` {lasting}:\n{managed.lefthook_snippet(hook)}"
+    if lefthook.owns(path):
+        lines = lefthook.snippet(hook).rstrip()
+        return f"lefthook took it; run `checkpoint install`, or add this to {lefthook.LOCAL}:\n{lines}"
     if managed.is_own(repo, hooks):
         return "the hook is missing, replaced or not executable; run `checkpoint install`"
     if managed.is_husky(hooks) and not chain.program(path):

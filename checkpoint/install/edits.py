@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -30,6 +31,14 @@ def make(repo: Repo, path: str, after: str, added: str) -> None:
     )
     files.write(os.path.join(repo.common_dir, LEDGER), json.dumps([*_ledger(repo), edit]).encode())
     _write(path, after)
+
+
+def exclude(repo: Repo, path: str) -> None:
+    """Keep a file that we made out of `git status`."""
+    listing = os.path.join(repo.common_dir, "info", "exclude")
+    added = "/" + re.sub(r"[][*?\\]", r"\\\g<0>", os.path.relpath(path, repo.cwd)) + "\n"
+    if added not in (content := read(listing)):
+        make(repo, listing, added + content, added)
 
 
 def undo(repo: Repo) -> list[str]:

@@ -1,15 +1,12 @@
-"""Hooks where `core.hooksPath`, husky or lefthook decides what git runs."""
+"""Hooks where `core.hooksPath`, which husky sets, decides what git runs."""
 
 import os
 import re
 
 from checkpoint.git.repo import Repo
-from checkpoint.install import chain, edits, shim
+from checkpoint.install import edits, shim
 
 SHEBANG = "#!/bin/sh\n"
-LEFTHOOK_CONFIGS = [
-    f"{dot}lefthook{part}.{end}" for dot in ("", ".") for part in ("", "-local") for end in ("yml", "yaml")
-]
 
 
 def folder(repo: Repo) -> str:
@@ -60,29 +57,12 @@ def add_snippet(repo: Repo, hooks: str, hook: str, edit: bool) -> None:
         edits.make(repo, path, SHEBANG + added, added)
         shim.make_executable(path)
         if not edit:
-            _exclude(repo, path)
+            edits.exclude(repo, path)
     elif edit and not os.path.islink(path):
         content = edits.read(path)
         top = "".join(content.partition("\n")[:2]) if content.startswith("#!") else ""
         if not top or re.search(r"\b(?:ba|da|k|z)?sh\b.*\n", top):
             edits.make(repo, path, top + added + content.removeprefix(top), added)
-
-
-def lefthook_snippet(hook: str) -> str:
-    arguments = {"pre-push": "{1} '{2}'", "post-merge": "{1}", "post-rewrite": "{1}"}.get(hook, "")
-    command = shim.call(hook).replace('"$@"', arguments).rstrip()
-    stdin = "\n      use_stdin: true" if hook in shim.WITH_INPUT else ""
-    return f"{hook}:\n  commands:\n    checkpoint:\n      run: {command}{stdin}"
-
-
-def lefthook_runs(repo: Repo, path: str, hook: str) -> bool:
-    """Whether the hook file is lefthook's, with the shim among its commands."""
-    configs = (edits.read(os.path.join(repo.cwd, name)) for name in LEFTHOOK_CONFIGS)
-    return is_lefthooks(path) and any(f'"$checkpoint" {hook}' in config for config in configs)
-
-
-def is_lefthooks(path: str) -> bool:
-    return b"LEFTHOOK" in chain.program(path)
 
 
 def has_config_hooks(repo: Repo) -> bool:
@@ -106,11 +86,3 @@ def configure(repo: Repo, hook: str) -> None:
 def unconfigure(repo: Repo) -> None:
     for hook in configured(repo):
         repo.run("config", "--local", "--remove-section", f"hook.checkpoint-{hook}")
-
-
-def _exclude(repo: Repo, path: str) -> None:
-    exclude = os.path.join(repo.common_dir, "info", "exclude")
-    content = edits.read(exclude)
-    added = "/" + re.sub(r"[][*?\\]", r"\\\g<0>", os.path.relpath(path, repo.cwd)) + "\n"
-    if added not in content:
-        edits.make(repo, exclude, added + content, added)

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 
 from checkpoint.git.repo import Repo
-from checkpoint.install import chain, edits, managed, remotes, shim
+from checkpoint.install import chain, edits, lefthook, managed, remotes, shim
 from checkpoint.store import files
 
 
@@ -12,6 +12,9 @@ def install(repo: Repo, settings: shim.Settings, edit: bool = False) -> None:
     """`edit` allows changes to hook scripts that are tracked, or shared with other repositories."""
     shim.write(repo, settings)
     hooks, wanted = managed.folder(repo), dead(repo)
+    for hook in list(wanted):
+        if lefthook.owns(os.path.join(hooks, hook)) and lefthook.add_command(repo, hook):
+            wanted.remove(hook)
     if managed.is_own(repo, hooks):
         for hook in shim.HOOKS:
             if hook in wanted or chain.is_ours(chain.slot(repo, hook)):
@@ -53,4 +56,4 @@ def _file_runs(repo: Repo, hooks: str, hook: str) -> bool:
         return False
     if managed.is_own(repo, hooks) and chain.is_ours(slot := chain.slot(repo, hook)):
         return os.access(slot, os.X_OK)
-    return managed.has_snippet(hooks, hook) or managed.lefthook_runs(repo, path, hook)
+    return managed.has_snippet(hooks, hook) or (lefthook.owns(path) and lefthook.has_command(repo, hook))
