@@ -164,7 +164,8 @@ def _members(frame: Frame, text: bytes) -> Outline | None:
         opening, body, closing = text[: match.end()], text[match.end() : end], text[end:]
         if len(opening) - code + len(closing) > LARGE:
             return None
-        if (shell := _small(frame, opening + closing)).sound:
+        opened = b"{" in opening[code:] or b"}" not in closing
+        if opened and (shell := _small(frame, opening + closing)).sound:
             break
     else:
         return None

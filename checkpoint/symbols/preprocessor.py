@@ -30,14 +30,14 @@ def simplified(source: bytes, *, bodies: bool) -> bytes:
 def _without_conditionals(source: bytes) -> bytes:
     """Blank out `#if` lines and include guards, since a conditional may close in another piece.
 
-    All branches stay, but for an `#else` branch that opens or closes a bracket: the first has done that.
+    All branches stay, but for an `#else` branch that is only part of a statement: the first supplies it.
     """
     source = b"\n" + source
     parts = []
     start, alternative = 0, False
     for match in _CONDITIONAL.finditer(source):
         branch = source[start : match.start()]
-        parts += [_blank(branch) if alternative and not balanced(branch) else branch, _blank(match[0])]
+        parts += [_blank(branch) if alternative and _is_fragment(branch) else branch, _blank(match[0])]
         start, alternative = match.end(), match[2] == b"el"
     return b"".join([*parts, source[start:]])[1:]
 
@@ -45,6 +45,10 @@ def _without_conditionals(source: bytes) -> bytes:
 def _without_bodies(source: bytes) -> bytes:
     """Blank out the bodies of top-level functions and tables: most of the text, and most of the macros."""
     return _BODY.sub(lambda match: match[1] + _blank(match[2]) if balanced(match[2]) else match[0], source)
+
+
+def _is_fragment(branch: bytes) -> bool:
+    return not balanced(branch) or (branch.rstrip().endswith(b")") and b"#" not in branch)
 
 
 def _blank(text: bytes) -> bytes:

@@ -132,3 +132,10 @@ def test_result_is_well_formed_and_independent_of_earlier_calls(language, data):
 def test_text_that_exhausts_the_lexer_costs_only_its_piece():
     source = b"val junk = " + b"`" * 100_000 + b"\n\ndef after = 1\n"
     assert [symbol.name for symbol in parse(source, "scala")] == ["after"]
+
+
+def test_conditional_headers_keep_their_class_and_method():
+    header = b"class A : B\n#if X\n    , C\n#endif\n{\n"
+    method = b"#if X\n    void M(Span a)\n#else\n    void M(int[] a)\n#endif\n    {\n    }\n\n"
+    symbols = parse(header + method + b"    int field;\n\n" * 500 + b"}\n", "csharp")
+    assert symbols == [("A", "type", 1, 1014), ("A.M", "function", 7, 12)]
