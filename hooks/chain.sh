@@ -1,22 +1,30 @@
 #!/bin/sh
 # Written by `checkpoint install`; `checkpoint uninstall` removes it.
-# The hook that was here before, if any, is in ../hooks.kept and still runs.
-hook=@hook@
-shim=${0%/*}/../checkpoint-hook
-kept=${0%/*}/../hooks.kept/$hook
-[ -x "$shim" ] || shim=true
-[ -x "$kept" ] || exec "$shim" "$hook" "$@"
+# The hook that was here before, if any, is in ../hooks.kept and still runs. Edit that one.
+(
+    hook=@hook@
+    shim=${0%/*}/../checkpoint-hook
+    kept=${0%/*}/../hooks.kept/$hook
+    if [ ! -x "$kept" ]; then
+        # Read, not run: a rebase pays for each shell that starts, twice a commit.
+        set -- "$hook" "$@"
+        [ -x "$shim" ] && . "$shim"
+        exit 0
+    fi
+    [ -x "$shim" ] || shim=true
 
-# Git sends its input once, and both hooks need all of it. The dot protects the last newline.
-input=.
-case $hook in post-rewrite | pre-push) input=$(cat && echo .) ;; esac
-feed() { printf %s "${input%.}" 2>/dev/null | "$@"; }
+    # Git sends its input once, and both hooks need all of it. The dot protects the last newline.
+    input=.
+    case $hook in post-rewrite | pre-push) input=$(cat && echo .) ;; esac
+    feed() { printf %s "${input%.}" 2>/dev/null | "$@"; }
 
-if [ "$hook" = pre-push ]; then
-    # A push that is refused must publish no notes.
-    feed "$kept" "$@" || exit
+    if [ "$hook" = pre-push ]; then
+        # A push that is refused must publish no notes.
+        feed "$kept" "$@" || exit
+        feed "$shim" "$hook" "$@"
+        exit 0
+    fi
     feed "$shim" "$hook" "$@"
-    exit 0
-fi
-feed "$shim" "$hook" "$@"
-feed "$kept" "$@"
+    feed "$kept" "$@"
+) || exit
+# End of checkpoint's lines.

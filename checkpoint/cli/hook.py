@@ -5,8 +5,9 @@ NAME is a git hook. The pre-commit framework calls `pre-commit` and `capture`.
 
 import os
 import sys
+from contextlib import suppress
 
-from checkpoint.errors import CheckpointError, UsageError
+from checkpoint.errors import CheckpointError, GitError, UsageError
 from checkpoint.git.repo import Repo
 from checkpoint.install import GREETING
 from checkpoint.store import files
@@ -56,7 +57,8 @@ def _add_fetch_rules(repo: Repo) -> None:
     """Serve a remote that was added after `install`."""
     from checkpoint.install import remotes
 
-    remotes.add(repo)
+    with suppress(GitError):  # a locked config must not cost the hook its real work
+        remotes.add(repo)
 
 
 def _greeting(repo: Repo) -> list[str]:

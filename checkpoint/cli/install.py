@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
             raise CheckpointError(
                 "not every hook is in place", "do as the warnings say; `checkpoint doctor` checks"
             )
-        if settings.framework and shim.stood_down(repo):
+        if shim.stood_down(repo):
             say("Next, run `pre-commit install`: each commit is recorded from then on.")
         else:
             say("The hooks are in place: each commit is recorded from now on.")

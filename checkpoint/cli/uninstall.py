@@ -11,7 +11,7 @@ import os
 
 from checkpoint.cli.output import say, warn
 from checkpoint.git.repo import Repo
-from checkpoint.install import framework, framework_config, native, shim
+from checkpoint.install import framework, native, shim
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,9 +28,5 @@ def run(args: argparse.Namespace) -> None:
             if installed
             else "No hooks were installed."
         )
-        config = framework.config_path(repo, repo.cwd)
-        if framework.launcher(repo) and framework_config.find(config, "checkpoint"):
-            warn(
-                f"the next commit puts the hooks back, as {os.path.relpath(config, repo.here)} has the hook "
-                "`checkpoint`; remove it there, or set SKIP=checkpoint"
-            )
+        if framework.launcher(repo) and framework.asks_for(repo, "checkpoint"):
+            warn("the next commit puts the hooks back; remove the id `checkpoint` from pre-commit's config")

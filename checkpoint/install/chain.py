@@ -12,6 +12,7 @@ KEPT = "hooks.kept"
 #: Where pre-commit and prek, and lefthook, move a hook that is in their way. Only the first is still run.
 LEGACY, OLD = ".legacy", ".old"
 REPLACED = ".replaced"
+END = b"# End of checkpoint's lines.\n"
 
 
 def folder(repo: Repo) -> str:
@@ -40,7 +41,9 @@ def slot(repo: Repo, hook: str) -> str:
 
 def place(repo: Repo, hook: str) -> None:
     path, kept = slot(repo, hook), _kept(repo, hook)
-    if os.path.lexists(path) and not is_ours(path):
+    if is_ours(path):
+        _keep_additions(path, kept)
+    elif os.path.lexists(path):
         _give_way(repo, hook)
         os.makedirs(os.path.dirname(kept), exist_ok=True)
         os.rename(path, kept)
@@ -50,6 +53,7 @@ def place(repo: Repo, hook: str) -> None:
 def remove(repo: Repo, hook: str) -> None:
     path, kept = slot(repo, hook), _kept(repo, hook)
     if is_ours(path):
+        _keep_additions(path, kept)
         os.remove(path)
     if is_ours(old := os.path.join(folder(repo), hook + OLD)):
         os.remove(old)
@@ -82,6 +86,15 @@ def unlink_neighbours(repo: Repo) -> None:
 
 def _kept(repo: Repo, name: str) -> str:
     return os.path.join(repo.common_dir, KEPT, name)
+
+
+def _keep_additions(path: str, kept: str) -> None:
+    """Put lines that were appended to our hook where they would be without us."""
+    if (added := files.read(path).partition(END)[2]).strip():
+        if not os.path.exists(kept):
+            shim.write_program(kept, shim.SHEBANG.encode())
+        with open(kept, "ab") as file:
+            file.write(added)
 
 
 def _give_way(repo: Repo, hook: str) -> None:

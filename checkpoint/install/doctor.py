@@ -19,20 +19,12 @@ def hook_problems(repo: Repo) -> list[Gap]:
     """Why a commit made in this work tree would not be recorded."""
     if repo.root is None:
         return []
-    settings = shim.installed(repo)
-    if settings is None or not os.access(shim.path(repo), os.X_OK):
-        return _without_native_hooks(repo)
-    if settings.framework and shim.stood_down(repo):
-        remedy = "run `pre-commit install`, or `checkpoint install` for hooks that do not depend on it"
-        cause = f"pre-commit is not installed here, or {settings.framework} lacks the hook id `checkpoint`"
-        return (
-            []
-            if _capture_lacks(repo) == []
-            else [Gap("hooks-idle", f"the hooks are idle: {cause}; {remedy}")]
-        )
+    settings = shim.installed(repo) if os.access(shim.path(repo), os.X_OK) else None
+    if settings is None or shim.stood_down(repo):
+        return _without_native_hooks(repo, idle=settings is not None)
     problems = dead_hooks(repo)
     if not os.access(settings.python, os.X_OK):
-        problems.append(Gap("hook-python", f"the hooks' {settings.python} is gone; run `checkpoint install`"))
+        problems.append(_no_python(settings))
     return problems
 
 
@@ -79,27 +71,24 @@ def _remedy(repo: Repo, hooks: str, hook: str) -> str:
     )
 
 
-def _capture_lacks(repo: Repo) -> list[str] | None:
-    """The stages at which git does not start `checkpoint-capture`; None if the team does not use it."""
-    try:
-        if not framework.captures(repo):
-            return None
-    except CheckpointError:
-        return None  # the framework reports its own broken config
-    return [stage for stage in CAPTURE_STAGES if not framework.launcher(repo, stage)]
+def _without_native_hooks(repo: Repo, idle: bool) -> list[Gap]:
+    if framework.asks_for(repo, "checkpoint-capture"):
+        stages = [stage for stage in CAPTURE_STAGES if not framework.launcher(repo, stage)]
+        command = " -t ".join(["pre-commit install", *stages])
+        return [Gap("hook-dead", f"git does not run checkpoint-capture; run `{command}`")] if stages else []
+    remedy = "`checkpoint install`"
+    if framework.asks_for(repo, "checkpoint"):
+        if framework.launcher(repo):
+            return []  # the next commit puts them in place
+        remedy = f"`pre-commit install` or {remedy}"
+    if idle:
+        cause = "pre-commit is not installed here, or its config lacks the id `checkpoint`"
+        return [Gap("hooks-idle", f"commits are not recorded, since {cause}; run {remedy}")]
+    return [Gap("hooks-missing", f"commits are not recorded, since no hooks are installed; run {remedy}")]
 
 
-def _without_native_hooks(repo: Repo) -> list[Gap]:
-    stages = _capture_lacks(repo)
-    if stages is None:
-        return [
-            Gap(
-                "hooks-missing",
-                "no hooks are installed, so commits are not recorded; run `checkpoint install`",
-            )
-        ]
-    command = " -t ".join(["pre-commit install", *stages])
-    return [Gap("hook-dead", f"git does not run checkpoint-capture; run `{command}`")] if stages else []
+def _no_python(settings: shim.Settings) -> Gap:
+    return Gap("hook-python", f"the hooks' {settings.python} cannot run checkpoint; run `checkpoint install`")
 
 
 def _git(repo: Repo) -> list[Gap]:
@@ -112,11 +101,9 @@ def _git(repo: Repo) -> list[Gap]:
 def _hooks(repo: Repo) -> list[Gap]:
     """Also starts the hooks' Python, which is too slow for `status`."""
     problems, settings = hook_problems(repo), shim.installed(repo)
-    if problems or settings is None or shim.starts(settings):
+    if problems or settings is None or shim.stood_down(repo) or shim.starts(settings):
         return problems
-    return [
-        Gap("hook-python", f"the hooks' {settings.python} cannot run checkpoint; run `checkpoint install`")
-    ]
+    return [_no_python(settings)]
 
 
 def _fetch(repo: Repo) -> list[Gap]:

@@ -3,6 +3,7 @@
 import os
 import re
 
+from checkpoint.errors import UsageError
 from checkpoint.git.repo import Repo
 from checkpoint.install import GREETING, chain, framework_config, managed, native, remotes, shim
 from checkpoint.store import files
@@ -50,9 +51,12 @@ def keep_hooks(repo: Repo) -> list[str]:
     return []
 
 
-def captures(repo: Repo) -> bool:
-    """Whether the config has the hook id `checkpoint-capture`, for use in place of native hooks."""
-    return bool(repo.root and framework_config.find(config_path(repo, repo.root), "checkpoint-capture"))
+def asks_for(repo: Repo, hook_id: str) -> bool:
+    """Whether the config has a hook id. One that is broken has none, and the framework reports it."""
+    try:
+        return framework_config.find(config_path(repo, repo.cwd), hook_id) is not None
+    except UsageError:
+        return False
 
 
 def event() -> tuple[str, list[str]]:

@@ -6,8 +6,6 @@ import re
 from checkpoint.git.repo import Repo
 from checkpoint.install import edits, shim
 
-SHEBANG = "#!/bin/sh\n"
-
 
 def folder(repo: Repo) -> str:
     """The folder in which git looks for hooks."""
@@ -54,7 +52,7 @@ def add_snippet(repo: Repo, hooks: str, hook: str, edit: bool) -> None:
     if has_snippet(hooks, hook):
         return
     if not os.path.lexists(path) and (edit or is_inside(repo, hooks)):
-        edits.make(repo, path, SHEBANG + added, added)
+        edits.make(repo, path, shim.SHEBANG + added, added)
         shim.make_executable(path)
         if not edit:
             edits.exclude(repo, path)

@@ -11,6 +11,8 @@ from checkpoint.store import files
 def install(repo: Repo, settings: shim.Settings, edit: bool = False) -> None:
     """`edit` allows changes to hook scripts that are tracked, or shared with other repositories."""
     shim.write(repo, settings)
+    if edit:
+        managed.unconfigure(repo)
     hooks, wanted = managed.folder(repo), dead(repo)
     for hook in list(wanted):
         if lefthook.owns(os.path.join(hooks, hook)) and lefthook.add_command(repo, hook):
@@ -31,9 +33,11 @@ def install(repo: Repo, settings: shim.Settings, edit: bool = False) -> None:
 def uninstall(repo: Repo) -> list[str]:
     """Undo `install`, and return the user's files that this changed. Notes and drafts stay."""
     changed = edits.undo(repo)
-    for hook in shim.HOOKS:
-        chain.remove(repo, hook)
-    chain.unlink_neighbours(repo)
+    # Through a link, the hooks that look like ours are another repository's.
+    if not os.path.islink(chain.folder(repo)):
+        for hook in shim.HOOKS:
+            chain.remove(repo, hook)
+        chain.unlink_neighbours(repo)
     managed.unconfigure(repo)
     remotes.remove(repo)
     files.remove(shim.path(repo))

@@ -14,6 +14,7 @@ HOOKS = ("prepare-commit-msg", "post-commit", "post-merge", "post-applypatch", "
 WITH_INPUT = ("post-rewrite", "pre-push")
 NAME = "checkpoint-hook"
 FIND = f'checkpoint="$(git rev-parse --git-common-dir)/{NAME}"'
+SHEBANG = "#!/bin/sh\n"
 SIGNATURE = b"# Written by `checkpoint install`"
 
 

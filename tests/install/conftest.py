@@ -1,0 +1,89 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from harness import PROJECT, Repository, isolated
+
+SHIPPED = ("checkpoint", "hooks", "pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml")
+DOWNLOAD_SETTINGS = re.compile(r"PIP_|UV_|SSL_CERT_|REQUESTS_CA_BUNDLE|CURL_CA_BUNDLE|(?i:(https?|no)_proxy)")
+
+
+@pytest.fixture
+def script(repo):
+    """Write a shell script into the repository, and return its path."""
+
+    def write(name, body, mode=0o755):
+        repo.write({name: f"#!/bin/sh\n{body}\n"})
+        (repo.path / name).chmod(mode)
+        return repo.path / name
+
+    return write
+
+
+@pytest.fixture
+def tree():
+    """Every file below a folder, with its mode and content, but for git's data and the tool's cache."""
+
+    def read(folder):
+        data = re.compile(r"\.git/(objects|refs|logs|checkpoint/|index|\w*HEAD|COMMIT_EDITMSG|rr-cache)")
+        return {
+            name: (path.lstat().st_mode, os.readlink(path) if path.is_symlink() else path.read_bytes())
+            for path in folder.rglob("*")
+            if (path.is_symlink() or path.is_file()) and not data.match(name := str(path.relative_to(folder)))
+        }
+
+    return read
+
+
+@pytest.fixture
+def problems():
+    """What `doctor` finds in a repository, as code and message."""
+
+    def find(repo):
+        report = repo.json("doctor", status=None)
+        return [
+            (found["code"], found["message"]) for check in report["checks"] for found in check["problems"]
+        ]
+
+    return find
+
+
+@pytest.fixture
+def remote(repo, tmp_path):
+    bare = Repository.create(tmp_path / "remote.git", repo.env, "--bare")
+    repo.git("remote", "add", "origin", str(bare.path))
+    return bare
+
+
+@pytest.fixture(scope="session")
+def downloads():
+    """The machine's settings for reaching its package index, for the tests that build an environment."""
+    settings = {name: value for name, value in os.environ.items() if DOWNLOAD_SETTINGS.match(name)}
+
+    def pip(*args):
+        return subprocess.check_output([sys.executable, "-m", "pip", *args], text=True)
+
+    for key, value in re.findall(
+        r"^(?:global|install)\.(index-url|cert)='(.*)'$", pip("config", "list"), re.M
+    ):
+        settings.setdefault("PIP_" + key.upper().replace("-", "_"), value)
+    if "PIP_INDEX_URL" in settings:
+        settings.setdefault("UV_DEFAULT_INDEX", settings["PIP_INDEX_URL"])
+    return settings
+
+
+@pytest.fixture(scope="session")
+def source(tmp_path_factory):
+    """This project as a git repository of its own, with the work tree's files in one commit."""
+    folder = tmp_path_factory.mktemp("source")
+    copy = Repository.create(folder / "checkpoint", isolated(folder / "home"))
+    for name in SHIPPED:
+        if (PROJECT / name).is_dir():
+            shutil.copytree(PROJECT / name, copy.path / name, ignore=shutil.ignore_patterns("__pycache__"))
+        else:
+            shutil.copy(PROJECT / name, copy.path)
+    copy.commit({}, "Snapshot")
+    return copy
