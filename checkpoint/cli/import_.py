@@ -59,11 +59,8 @@ def run(args: argparse.Namespace) -> None:
         warn(message)
     if args.dry_run:
         for oid, entry in done.added:
-            say(
-                one_line(
-                    f"{entry.kind.upper()} {entry.id[:8]} {entry.author}, {oid[:7]}, on {', '.join(entry.on) or 'its commit'}"
-                )
-            )
+            anchors = ", ".join(entry.on) or "what that commit changed"
+            say(one_line(f"{entry.kind.upper()} {entry.id[:8]} {entry.author}, {oid[:7]}, on {anchors}"))
             say(f'  "{one_line(entry.text)}"')
     sources = ", ".join(f"{name} {n}" for name, n in Counter(e.source for _, e in done.added).items())
     if done.added:

@@ -21,7 +21,9 @@ _BOOKKEEPING = (
     r"(?:[\w./-]*+#\d++|https?://\S++|[a-z]++-\d++)[ ,.]*+)++$"
     r"|see merge request \S+$|\W*generated with \[|\s*+[-*+] \[[ x]\]|\[(?:skip ci|ci skip)\]$)"
 )
-_REVERTS = r"(?m)^ *This reverts commit\s[0-9a-f]{7,}(?:, reversing\schanges made to [0-9a-f]{7,})?(?:\.|$) *"
+_REVERTS = (
+    r"(?m)^ *This reverts commit[ \n][0-9a-f]{7,}(?:, reversing\schanges made to [0-9a-f]{7,})?(?:\.|$) *"
+)
 _SQUASH_HEADER = r"commit [0-9a-f]{40,64}\b|(?:Author|Date|Merge): |Squashed commit of the following:"
 
 
@@ -30,7 +32,7 @@ def lines(text: str) -> Iterator[tuple[str, bool]]:
     if "This reverts commit" in text:
         text = re.sub(_REVERTS, "", text)
     dropping = None
-    for line, fenced in _visible(_unsquashed(text.replace("\ufeff", ""))):
+    for line, fenced in _visible(_unsquashed(text.lstrip("\ufeff"))):
         if fenced or not line:
             yield line, fenced
             if dropping != "conflicts":
@@ -60,7 +62,9 @@ def _unsquashed(text: str) -> list[str]:
 
 def _visible(source: list[str]) -> Iterator[tuple[str, bool]]:
     fence = closer = ""
+    # A comment or fence that nothing closes is plain text, or it would swallow the labels below it.
     last_close = max((number for number, line in enumerate(source) if "-->" in line), default=-1)
+    last_fence = {line.strip(): number for number, line in enumerate(source) if line.endswith(("```", "~~~"))}
     for number, line in enumerate(source):
         if fence and line != BREAK:
             yield line, True
@@ -72,7 +76,7 @@ def _visible(source: list[str]) -> Iterator[tuple[str, bool]]:
             if not line:
                 continue
         opening = ("```" in line or "~~~" in line) and re.match(r"\s*+(`{3,}+(?!.*`)|~{3,})", line)
-        fence = opening[1] if opening else ""
+        fence = opening[1] if opening and last_fence.get(opening[1], 0) > number else ""
         yield line, bool(fence)
 
 

@@ -15,20 +15,19 @@ __all__ = ["NOTABLE", "Mentions", "Statement", "cut", "entries", "labelled", "me
 
 CUT = " [cut here; the original has the rest]"
 #: For `git rev-list -i -E --grep=`: they match every message with a labelled entry, a revert or a fix.
+#: Git makes one pass per pattern, and is slowest on those that start with `^`.
 NOTABLE = (
-    f"({'|'.join(labels.LABELS | labels.TRAILERS)})(e?s| alternatives?)?[*_]* ?:",
-    f"^[^a-z]*[#*_][^a-z]*({'|'.join(labels.LABELS)})",
-    f"({'|'.join(labels.ACTIONS)})\\(",
-    "revert",
-    "^[^a-z]*fixes:",
-    "-->",
+    f"({'|'.join(labels.LABELS | labels.TRAILERS)})(e?s| alternatives?)?[*_]* ?:"
+    f"|[#*_] *({'|'.join(labels.LABELS)})|({'|'.join(labels.ACTIONS)})\\("
+    "|revert(s|ed)?( commits?:?)?([[:space:]]*$| [0-9a-f]{7})|fixes:|-->",
 )
 
 _ID = r"[0-9a-f]{7,64}\b"
+_GAP = r"(?: |\r?\n)"
 _CITED = rf"(?<![\w#.=-]){_ID}(?![-@]|\.\w)"
-_REVERTED = (
-    rf"(?m)(?:^\W{{0,8}}|\bthis\s)revert(?:s|ed)?\s(?:commits?:?\s)?({_ID}(?:(?:,|,?\sand)?\s{_ID})*+)"
-)
+_REVERTED = rf"(?m)(?:^\W{{0,8}}|\bthis\s)revert(?:s|ed)?{_GAP}(?:commits?:?{_GAP})?({_ID}(?:(?:,|,?\sand)?\s{_ID})*+)"
+#: What `git merge --log` adds: the branch, and the subjects of its commits.
+_SHORTLOG = r"(?m)^\* \S++(?: of \S+| \(early part\)| '\S+)*:(?: \(\d+ commits\))?(?:\n  .*)++"
 _PULL = r"^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)$"
 
 
@@ -43,7 +42,8 @@ class Mentions(NamedTuple):
 
 def entries(commit: Commit) -> list[Entry]:
     """The rationale, then each labelled statement in the order written."""
-    prose, stated = labels.read(commit.body) if commit.body else ("", [])
+    body = re.sub(_SHORTLOG, "", commit.body) if len(commit.parents) > 1 else commit.body
+    prose, stated = labels.read(body) if body else ("", [])
     bare = not prose and all(statement.kind != "rationale" for statement in stated)
     if rationale := redact(commit.subject).strip() if bare else prose:
         stated.insert(0, Statement("rationale", rationale))

@@ -7,37 +7,36 @@ from checkpoint.derive.labels import Statement
 from checkpoint.record.importers.harvest import Document, Harvest
 from checkpoint.record.importers.outline import Block
 
-_USUAL = r"(?i)(?:(?:^|/)(?:adrs?|(?:architecture[-_])?decisions|decision[-_]records)/\d|(?:^|/)adr[-_]?\d)[^/]*\.md$"
-_STATUS = r"(?im)^[^\w\n]*+status\b[\W_]*+(\w+)"
-_NOT_IN_FORCE = ("proposed", "draft", "deprecated", "superseded", "superceded", "withdrawn", "obsolete", "on")
-_DECISION = r"(?:the )?decisions?(?: outcome)?"
+_USUAL = r"(?i)(?:^|/)(?:(?:adrs?|[\w-]*decisions|decision[-_]records)/\d|adr[-_]?\d)[^/]*\.md$"
+_STATUS = r"(?im)^[^\w\n]*+status\b[\W_]*+(.*)"
+_NOT_IN_FORCE = r"proposed|draft|deprecated|super[sc]eded|withdrawn|obsolete|on hold"
+_DECISION = r"(?:the )?decisions?(?: outcome| ?[(:\u2014].*)?"
 _CONTEXT = r"context.*|problem.*"
-_OPTIONS = r"(?:considered|rejected|other) (?:options|alternatives)|(?:options|alternatives)(?: \w+)?|rejected|ruled[ -]out"
+_OPTIONS = r"(?:\w+ )?(?:options|alternatives)(?: \w+)?|rejected|ruled[ -]out"
 _ARGUMENTS = r"pros and cons.*"
 
 
 def read(harvest: Harvest, files: Sequence[str]) -> None:
     for document in harvest.documents(files, lambda path: bool(re.search(_USUAL, path))):
         status = next(iter(re.findall(_STATUS, document.text)), "").lower()
-        if (
-            status in _NOT_IN_FORCE
-            or "template" in document.path.rpartition("/")[2].lower().split(".")[0][-8:]
+        if re.match(_NOT_IN_FORCE, status) or re.search(
+            r"(?i)(?:^|[/\d]-?|adr-)template\.md$", document.path
         ):
             continue
         if not (decision := [b for b in _under(document, _DECISION) if not _is_aside(b)]):
             harvest.warnings.append(f"{document.path} is left out: it has no text under a heading Decision")
             continue
-        commit = document.writer(decision)
+        commit, refused = document.writer(decision), status.startswith("rejected")
         title = decision[0].headings[:1] if len(decision[0].headings) > 1 else ()
         text = "\n\n".join([*title, *(block.text for block in decision + _under(document, _CONTEXT))])
-        stated = Statement("rejected" if status == "rejected" else "rationale", text)
+        stated = Statement("rejected" if refused else "rationale", text)
         stated = harvest.anchored(stated, commit, document.folder)
         harvest.add("adr", commit, stated)
-        if status != "rejected":
-            for text, parts in _rejected(document, decision):
-                harvest.add(
-                    "adr", document.writer(parts), Statement("rejected", text, stated.on), "".join(title)
-                )
+        if not refused:
+            for option, parts in _rejected(document, decision):
+                # "Use a hyphen" says little without the question that it answers.
+                rejected = Statement("rejected", "\n\n".join([option, *(f"({t})" for t in title)]), stated.on)
+                harvest.add("adr", document.writer(parts), rejected)
 
 
 def _depth(block: Block, pattern: str) -> int | None:

@@ -39,11 +39,8 @@ def read(harvest: Harvest) -> None:
 def _statements(harvest: Harvest, commit: Commit, summary: Json) -> Iterator[Statement]:
     yield Statement("rationale", "\n\n".join(summary.get(key) or "" for key in ("intent", "outcome")))
     learnings = summary.get("learnings") or {}
-    for kind, texts in (
-        ("gotcha", learnings.get("repo")),
-        ("gotcha", summary.get("friction")),
-        ("procedure", learnings.get("workflow")),
-    ):
+    # `friction` and `open_items` are about the session, and would outrank what is known of the code.
+    for kind, texts in (("gotcha", learnings.get("repo")), ("procedure", learnings.get("workflow"))):
         for text in [texts] if isinstance(texts, str) else texts or ():
             yield harvest.anchored(Statement(kind, text), commit)
     for learning in learnings.get("code") or ():

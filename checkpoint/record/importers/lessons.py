@@ -13,7 +13,7 @@ _FILES = ("agents.md", "claude.md", "progress.txt")
 _HEADINGS = {
     "gotcha": r"gotcha|pitfall|lesson|learning|caveat|quirk|known issue|troubleshoot|mistake",
     "correction": r"correction",
-    "constraint": r"constraint|\brules?\b|convention|guideline|invariant|style|codebase pattern|^(?:do|always)$",
+    "constraint": r"constraint|\brules?\b|convention|guideline|invariant|style|codebase pattern|^do$",
     "procedure": r"procedure|workflow|how to|checklist",
 }
 _FORBIDDING = r"(?i)\b(?:don['\u2019]?ts?|do not|never|avoid|not to|anti-?patterns?|forbidden)\b"

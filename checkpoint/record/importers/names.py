@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 
 from checkpoint.derive import targets
 from checkpoint.derive.source import Sources
+from checkpoint.git import history
 from checkpoint.git.snapshot import Snapshot
 from checkpoint.model import Symbol, bare_name, ref, short_name
 
@@ -20,7 +21,7 @@ class Names:
         self.head = head
         self.files = lru_cache(8)(self._files)
         self._parsed = cache(lambda path, blob: list(sources.version(path, blob).symbols.values()))
-        self._symbol = cache(self._find_symbol)
+        self._holders = cache(self._find_holders)
 
     def named(self, text: str, oid: str, folder: str = "") -> tuple[str, ...]:
         """What a text names, as it was called at the text's commit, or else as it is called now."""
@@ -46,7 +47,9 @@ class Names:
                 ref(path, found)
                 for found in targets.matching(name.replace("::", "."), self._names(oid, path))
             ] or [path]
-        return self._symbol(word.replace("::", "."), oid) if re.fullmatch(r"[^\W\d][\w.:]*", word) else []
+        return (
+            self._find_symbol(word.replace("::", "."), oid) if re.fullmatch(r"[^\W\d][\w.:]*", word) else []
+        )
 
     def _path(self, word: str, oid: str, folder: str) -> str | None:
         if "/" not in word and "." not in word:
@@ -62,15 +65,32 @@ class Names:
 
     def _find_symbol(self, name: str, oid: str) -> list[str]:
         """The one symbol of this name, with its overloads."""
-        if len(word := short_name(name)) < 3:
-            return []
-        holders = Snapshot(self.sources.repo, oid).containing(word)
-        paths = [path for path in holders if self.sources.language(path) not in (None, "markdown")]
+        word = short_name(name).encode(errors="replace")
+        paths = {*self._holders(self.head).get(word, ()), *self._holders(oid).get(word, ())}
         if len(paths) > MAX_FILES:
             return []
-        found = [(path, known) for path in paths for known in targets.matching(name, self._names(oid, path))]
+        found = [
+            (path, known)
+            for path in sorted(paths)
+            for known in targets.matching(name, self._names(oid, path))
+        ]
         unique = len({(path, bare_name(known)) for path, known in found}) == 1
         return [ref(*symbol) for symbol in found] if unique else []
+
+    def _find_holders(self, oid: str) -> dict[bytes, list[str]]:
+        """The source files that hold each word: all of them now, and for an older commit those that it changed.
+
+        One `git grep` per name and commit takes a minute for a few hundred lessons.
+        """
+        repo = self.sources.repo
+        changed = (file.path for file in history.changed_files(repo, [oid]).get(oid, []))
+        holders: dict[bytes, list[str]] = {}
+        for path in self.files(oid) if oid == self.head else changed:
+            if self.sources.language(path) not in (None, "markdown"):
+                source = self.sources.content(path, repo.objects.resolve(f"{oid}:{path}") or "")
+                for word in set(re.findall(rb"[\w\x80-\xff]{3,}", source)):
+                    holders.setdefault(word, []).append(path)
+        return holders
 
     def _names(self, oid: str, path: str) -> list[str]:
         return [symbol.name for symbol in self._symbols(oid, path)]
