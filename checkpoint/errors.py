@@ -19,3 +19,7 @@ class UsageError(CheckpointError):
 
 class GitError(CheckpointError):
     """A git command failed or timed out."""
+
+
+class Late(CheckpointError):
+    """A deadline passed. A progress callback raises it, and `context` answers with what it has."""

@@ -60,6 +60,7 @@ class Change(NamedTuple):
     removed: tuple[int, ...] = ()
     words: tuple[int, ...] = ()  # hashes of the words in those lines
     cosmetic: bool = False  # only name, place, layout, quotes or separators differ
+    remarks: bool = False  # only comments and docstrings differ
 
     @property
     def ref(self) -> str:
@@ -103,6 +104,15 @@ class Entry(NamedTuple):
     branch: str | None = None  # of a handoff
 
 
+class Anchor(NamedTuple):
+    on: tuple[str, ...]
+    fallback: bool  # all that a commit changed, because the author said nothing narrower
+
+    @property
+    def wide(self) -> bool:
+        return self.fallback and len(self.on) > WIDE
+
+
 class Event(NamedTuple):
     """A later fact about an entry."""
 
@@ -142,6 +152,17 @@ def whole(deltas: Sequence[Delta]) -> list[Change]:
     changes = [change for delta in deltas for change in delta.changes]
     arrived = {split_ref(change.origin) for change in changes if change.origin}
     return [c for c in changes if c.changes != ("deleted",) or (c.path, c.name) not in arrived]
+
+
+def is_prose(entry: Entry) -> bool:
+    """Whether it is the rationale that any message yields, and not something stated on purpose."""
+    return entry.kind == "rationale" and entry.source == "message"
+
+
+def wikilinks(text: str) -> list[str]:
+    """What `[[target]]` and `[[target|label]]` point at."""
+    parts = (part.partition("]]") for part in text.split("[[")[1:])
+    return [inside.partition("|")[0] for inside, closed, _ in parts if closed and inside[:1].strip()]
 
 
 def ref(path: str, name: str = "") -> str:

@@ -14,10 +14,10 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def print_json(data: object) -> None:
+def print_json(data: object, compact: bool = False) -> None:
     import json
 
-    print(json.dumps(data, indent=2 if sys.stdout.isatty() else None))
+    print(json.dumps(data, indent=2 if sys.stdout.isatty() and not compact else None))
 
 
 def say(text: str) -> None:
@@ -34,6 +34,13 @@ def complain(message: str, hint: str = "") -> None:
 
 def wants_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def coloured(text: str) -> str:
+    """Labels at the start of a line stand out. Quoted text is indented, so it never does."""
+    import re
+
+    return re.sub(r"(?m)^(?:[A-Z]{3,} )+|^[0-9a-f]{7} ", "\x1b[1;33m\\g<0>\x1b[0m", text)
 
 
 @contextmanager

@@ -2,18 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
-from checkpoint.model import WIDE, Change, Entry, bare_name, short_name
-
-
-class Anchor(NamedTuple):
-    on: tuple[str, ...]
-    fallback: bool  # all that a commit changed, because the author said nothing narrower
-
-    @property
-    def wide(self) -> bool:
-        return self.fallback and len(self.on) > WIDE
+from checkpoint.model import Anchor, Change, Entry, bare_name, is_prose, short_name
 
 
 def anchor(entry: Entry, changes: Sequence[Change]) -> Anchor:
@@ -35,7 +25,7 @@ def pinned(entry: Entry, changes: Sequence[Change]) -> Entry:
 
 def named(entry: Entry, changes: Sequence[Change]) -> tuple[str, ...]:
     """In free prose a plain word is not taken for a name: "run" and "merge" are also English."""
-    prose = entry.kind == "rationale" and entry.source == "message"
+    prose = is_prose(entry)
     words = set()
     for before, word, after in re.findall(r"([`.:]?)(\w+)(?=([`(]?))", entry.text):
         if not prose or before or after or "_" in word or not word[1:].islower():
@@ -82,7 +72,7 @@ def _without_quotes(entries: list[Entry]) -> list[Entry]:
         return entries
     found = []
     for entry in entries:
-        if entry.kind == "rationale" and entry.source == "message" and not entry.on:
+        if is_prose(entry) and not entry.on:
             parts = [part for part in entry.text.split("\n\n") if _plain(part) not in carried]
             entry = entry._replace(text="\n\n".join(parts))
         if entry.text:

@@ -8,6 +8,7 @@ from checkpoint.derive.source import Sources
 from checkpoint.git import history
 from checkpoint.model import Change, Delta, FileChange, Parent, whole
 from checkpoint.symbols import compare, text
+from checkpoint.symbols.languages import family
 from checkpoint.symbols.match import Side
 
 #: The share of its lines that a new file must have in common with a deleted one to be its successor.
@@ -64,15 +65,12 @@ class Diff:
         return best if best and share(best)[0] >= SAME_FILE else None
 
     def _donors(self, come: Sequence[Side], *own: FileChange) -> list[Side]:
-        language = self.sources.language(own[-1].path)
         namesakes = [file for file in self.files if _base(file.path) == _base(own[-1].path)]
         votes: Counter[FileChange] = Counter()
         for side in come:
             lines = _distinct(side.version.whole(side.name))
             for file, count in self._losers(lines, namesakes, own).items():
-                if count >= DONOR * len(lines) and _family(self.sources.language(file.path)) == _family(
-                    language
-                ):
+                if count >= DONOR * len(lines) and family(file.path) == family(own[-1].path):
                     votes[file] += count
         found = []
         for file in sorted(votes, key=lambda file: (-votes[file], file.path))[:MAX_DONORS]:
@@ -168,7 +166,3 @@ def _base(path: str) -> str:
 
 def _shared_ending(a: str, b: str) -> int:
     return next((n for n, (x, y) in enumerate(zip(a[::-1], b[::-1], strict=False)) if x != y), len(a))
-
-
-def _family(language: str | None) -> str | None:
-    return {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}.get(language or "", language)

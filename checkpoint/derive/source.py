@@ -23,6 +23,7 @@ class Sources:
         self.gaps: list[Gap] = []
         #: The gap of each (path, blob) that had one.
         self.troubles: dict[tuple[str, str], Gap] = {}
+        self._held: dict[str, bytes] = {}
         # One commit's new version is the next one's old version.
         self.version = lru_cache(16)(self._version)
 
@@ -32,10 +33,17 @@ class Sources:
     def language(self, path: str) -> str | None:
         return None if self.skips(path) else language_of(path)
 
+    def hold(self, source: bytes) -> str:
+        """A stand-in for the blob id of content that is not committed."""
+        self._held[blob := f"held {len(self._held)}"] = source
+        return blob
+
     def content(self, path: str, blob: str) -> bytes:
         """A blob's text. One that is not worth comparing by line is stood in for by its id."""
         if not blob:
             return b""
+        if blob in self._held:
+            return self._held[blob]
         size = None if self.skips(path) else self.repo.objects.size(blob)
         if size is not None and size <= MAX_FILE:
             source = self.repo.objects.read(blob) or b""

@@ -54,6 +54,18 @@ def files_between(repo: Repo, old: str, new: str) -> list[FileChange]:
     return next(_parse_raw(b"\0" + repo.run(*RAW, old, new)), ("", []))[1]
 
 
+def staged_files(repo: Repo) -> list[FileChange]:
+    repo.work_tree()
+    out = repo.run("diff-index", *RAW[1:], "--cached", repo.head() or repo.empty_tree, "--")
+    return next(_parse_raw(b"\0" + out), ("", []))[1]
+
+
+def patch(repo: Repo, oid: str) -> str:
+    if not repo.objects.resolve(oid):
+        return "(the patch is not in this clone)"
+    return repo.run("diff-tree", "--root", "--cc", "-M", "--no-commit-id", oid).decode(errors="replace")
+
+
 def _parse_raw(out: bytes) -> Iterator[tuple[str, list[FileChange]]]:
     fields = iter(os.fsdecode(out).split("\0")[:-1])
     oid = ""

@@ -49,6 +49,12 @@ class Repo:
     def objects(self) -> Objects:
         return Objects(lambda: self.start("cat-file", "--batch-command", "-z", stderr=subprocess.DEVNULL))
 
+    @cached_property
+    def empty_tree(self) -> str:
+        import hashlib
+
+        return hashlib.new(self.hash_name, b"tree 0\0").hexdigest()
+
     def start(
         self, *args: str, env: Mapping[str, str] = {}, stderr: int = subprocess.PIPE, detach: bool = False
     ) -> subprocess.Popen[bytes]:

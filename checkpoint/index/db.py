@@ -35,7 +35,7 @@ CREATE TABLE IF NOT EXISTS undigested (oid TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS facts (key TEXT, oid TEXT, PRIMARY KEY (key, oid)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS owners ON facts (oid);
 CREATE TABLE IF NOT EXISTS unsearched (seq INTEGER PRIMARY KEY);
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(advice, rest, tokenize='porter unicode61', detail=column);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(advice, rest, tokenize='porter unicode61');
 CREATE TABLE IF NOT EXISTS cache (key TEXT UNIQUE, stamp TEXT, data BLOB);
 PRAGMA user_version = 1;
 """

@@ -23,6 +23,9 @@ PASSING = ("partial", "grammar")
 
 
 class Deltas:
+    #: A query does not compare all the files of a larger commit.
+    MAX_FILES = 300
+
     def __init__(self, graph: Graph, db: Database, exclude: tuple[str, ...], progress: Progress) -> None:
         self.graph = graph
         self.db = db
@@ -69,17 +72,17 @@ class Deltas:
         """All that a commit changed."""
         return whole(self.of([(node, file) for file in self.graph.files(node)]))
 
-    def symbols(self, path: str, source: bytes) -> list[Symbol]:
+    def symbols(self, path: str, source: bytes, slot: str = "current") -> list[Symbol]:
         """The symbols of a file as it is now. The last version asked about is kept, which spares a parse."""
         if not self.sources.language(path):
             return []
         stamp = f"{len(source)} {crc32(source)}"
-        if (known := self.db.get(f"symbols {path}", stamp)) is not None:
+        if (known := self.db.get(f"{slot} {path}", stamp)) is not None:
             return list(map(Symbol._make, known))
         before = len(self.gaps)
         found = self.sources.symbols(path, source)
         if len(self.gaps) == before:
-            self.db.put(f"symbols {path}", [tuple(symbol) for symbol in found], stamp)
+            self.db.put(f"{slot} {path}", [tuple(symbol) for symbol in found], stamp)
         return found
 
     def fetch(self, blobs: Iterable[str]) -> None:

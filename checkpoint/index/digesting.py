@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from checkpoint.derive import anchors, message, nearby
+from checkpoint.derive import anchors, chores, message, nearby
 from checkpoint.git.repo import Repo
 from checkpoint.index.digests import Digest
-from checkpoint.model import Commit, Entry, FileChange
+from checkpoint.model import Commit, Entry, FileChange, is_prose
 from checkpoint.store import notes
 from checkpoint.store.redact import redact
 
@@ -51,6 +51,8 @@ def digest(
         entries = [anchors.pinned(entry, note.changes) for entry in entries]
     order = {entry.text: number for number, entry in enumerate(derived)}
     entries.sort(key=lambda entry: (order.get(entry.text, len(order)), entry.date, entry.id))
+    prose = "".join(entry.text for entry in derived if is_prose(entry) and not entry.bare)
+    changelog = nearby.changelog(repo, files)
     return Digest(
         commit._replace(subject=redact(commit.subject), body=""),
         tuple(map(_tidy, entries)),
@@ -59,7 +61,8 @@ def digest(
         aliases,
         any(note),
         *mentions,
-        nearby.changelog(repo, files),
+        changelog,
+        chores.is_chore(commit.subject, prose) and not changelog,
         tuple(dict.fromkeys(note.problems)),
     )
 

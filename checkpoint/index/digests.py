@@ -8,7 +8,18 @@ from checkpoint.git import history
 from checkpoint.index.db import Database, each, pack, unpack
 from checkpoint.index.deltas import Deltas
 from checkpoint.index.graph import Graph
-from checkpoint.model import ADVICE, Commit, Entry, Event, FileChange, Link, split_ref
+from checkpoint.model import (
+    ADVICE,
+    Commit,
+    Entry,
+    Event,
+    FileChange,
+    Link,
+    is_prose,
+    short_name,
+    split_ref,
+    wikilinks,
+)
 
 if TYPE_CHECKING:
     from checkpoint.store.notes import Note
@@ -32,6 +43,7 @@ class Digest(NamedTuple):
     fixes: tuple[str, ...]
     pull: int | None
     changelog: str
+    chore: bool
     problems: tuple[str, ...]
 
     def facts(self) -> set[str]:
@@ -42,12 +54,20 @@ class Digest(NamedTuple):
             about += entry.supersedes
             keys.add(f"id {entry.id}")
             keys.update(on_key(split_ref(spelled)[0]) for spelled in entry.on)
+            keys.update(wiki_key(link) for link in wikilinks(entry.text))
             if entry.kind in ADVICE:
                 keys.add("advice")
-            if entry.kind != "rationale" or entry.source != "message":
+            if not is_prose(entry):
                 keys.add("stated")
         flags = {"problem": self.problems, "events": about}
         return keys | {f"about {id[:PREFIX]}" for id in about} | {flag for flag, on in flags.items() if on}
+
+
+def wiki_key(link: str) -> str:
+    """Links to one thing share a key, however fully they spell its id or name."""
+    path, name = split_ref(link.strip())
+    is_id = not link.strip("0123456789abcdef")
+    return f"wiki {link[:PREFIX] if is_id else short_name(name or path.rpartition('/')[2]).lower()!a}"
 
 
 def on_key(path: str) -> str:
@@ -61,14 +81,15 @@ class Digests:
         self.db = db
         self.deltas = deltas
         self.tips = list(tips)
-        if (db.get("notes") or ([], []))[0] != self.tips:
+        if not self.current():
             self._follow_notes()
         self.purged = frozenset((db.get("notes") or ([], []))[1])
         # A commit that may speak of others, or of code that it did not change, cannot wait to be asked about.
-        waiting = db.column("SELECT oid FROM undigested")
-        for start in range(0, len(waiting), BATCH):
-            self.make(waiting[start : start + BATCH])
-            deltas.progress("Reading notes", min(start + BATCH, len(waiting)), len(waiting))
+        self._make_all(db.column("SELECT oid FROM undigested"), "Reading notes")
+
+    def current(self) -> bool:
+        """Whether the rows are those of our notes tips; another process may have moved on to newer ones."""
+        return bool((self.db.get("notes") or ([], []))[0] == self.tips)
 
     def of(self, oids: Iterable[str]) -> dict[str, Digest]:
         wanted = set(oids)
@@ -80,6 +101,20 @@ class Digests:
         for start in range(0, len(missing), BATCH):
             found.update(self.make(missing[start : start + BATCH]))
         return found
+
+    def complete(self) -> bool:
+        """Digest every reachable commit, and say whether any was new."""
+        query = (
+            "SELECT seq FROM unsearched JOIN commits USING (seq) WHERE oid NOT IN (SELECT oid FROM digests)"
+        )
+        oids = [node.oid for node in self.graph.numbered(self.db.column(query))]
+        self._make_all(oids, "Reading messages")
+        return bool(oids)
+
+    def _make_all(self, oids: Sequence[str], what: str) -> None:
+        for start in range(0, len(oids), BATCH):
+            self.make(oids[start : start + BATCH])
+            self.deltas.progress(what, min(start + BATCH, len(oids)), len(oids))
 
     def holding(self, keys: Iterable[str]) -> list[str]:
         """The commits, reachable or not, that have any of these keys."""
@@ -119,8 +154,7 @@ class Digests:
             for oid in oids
         }
         with self.db.writing():
-            # Another process may have moved on to newer notes meanwhile.
-            if (self.db.get("notes") or ([], []))[0] == self.tips:
+            if self.current():
                 self._forget(oids)
                 self.db.many("INSERT INTO digests VALUES (?, ?)", ((o, _freeze(d)) for o, d in found.items()))
                 self.db.many(

@@ -42,6 +42,13 @@ class Graph:
     def reaches(self, seq: int) -> bool:
         return seq >> 3 < len(self._reach) and bool(self._reach[seq >> 3] >> (seq & 7) & 1)
 
+    def reached(self, seqs: list[int]) -> list[int]:
+        reach = self._reach.ljust(max(seqs, default=0) // 8 + 1, b"\0")
+        return [seq for seq in seqs if reach[seq >> 3] >> (seq & 7) & 1]
+
+    def size(self) -> int:
+        return int.from_bytes(self._reach).bit_count()
+
     def nodes(self, oids: Iterable[str]) -> dict[str, Node]:
         return {node.oid: node for node in self._nodes("oid IN (SELECT value FROM json_each(?))", each(oids))}
 
@@ -67,6 +74,15 @@ class Graph:
         start = os.fsencode(folder)
         inside = "seq IN (SELECT seq FROM files WHERE path >= ? AND path < ?)"
         return sorted(self._nodes(inside, start, start + b"\xff"), reverse=True)
+
+    def last_changed(self, folder: str) -> list[str]:
+        """The paths in a folder, the last changed first."""
+        start = os.fsencode(folder)
+        query = "SELECT time, path, seq FROM files JOIN commits USING (seq) WHERE path >= ? AND path < ?"
+        rows = sorted(
+            (row for row in self.db.rows(query, start, start + b"\xff") if self.reaches(row[2])), reverse=True
+        )
+        return list(dict.fromkeys(os.fsdecode(row[1]) for row in rows))
 
     def files(self, node: Node) -> list[FileChange]:
         rows = self.db.rows("SELECT path, old, new FROM files WHERE seq = ?", node.seq)
@@ -153,7 +169,7 @@ class Graph:
         from checkpoint.derive.message import NOTABLE
 
         oids = [line.split(" ", 2)[1] for line in batch]
-        patterns = [f"--grep={pattern}" for pattern in NOTABLE]
+        patterns = [f"--grep={pattern}" for pattern in (*NOTABLE, r"\[\[", "supersedes:")]
         notable = self.repo.run(
             "rev-list", "--no-walk", "-i", "-E", *patterns, "--stdin", input=history.lines(oids)
         )

@@ -1,6 +1,7 @@
 """Find notes in the notes refs, and read their union."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 
 from checkpoint.git import history
@@ -10,12 +11,24 @@ from checkpoint.store import notes
 LOCAL = "refs/notes/checkpoints"
 TRACKING = "refs/notes/remotes/{}/checkpoints"
 TOMBSTONES = "tombstones"
+#: A file that `sync` leaves in the shared state, so that a remote without notes is not taken for a gap.
+ASKED = "asked"
 
 
 def tips(repo: Repo) -> dict[str, str]:
     """Each notes ref that exists, with its commit; the local one first."""
     listed = repo.text("for-each-ref", "--format=%(refname) %(objectname)", LOCAL, TRACKING.format("**"))
     return dict(line.split(" ") for line in listed.splitlines())
+
+
+def unfetched(repo: Repo) -> str | None:
+    """A remote that may hold notes, if no remote has ever been asked for them."""
+    if os.path.exists(os.path.join(repo.shared_state, ASKED)):
+        return None
+    rules = repo.text("config", "--get-regexp", r"^remote\..*\.(url|fetch)$", ok=(0, 1))
+    if f" +{LOCAL}" in rules and os.path.exists(os.path.join(repo.git_dir, "FETCH_HEAD")):
+        return None
+    return rules.partition(" ")[0].removeprefix("remote.").rpartition(".")[0] or None
 
 
 def key(repo: Repo, name: str) -> str:
@@ -65,7 +78,7 @@ def purged(repo: Repo, notes_tips: Iterable[str]) -> frozenset[str]:
 
 def changed(repo: Repo, old_tip: str | None, new_tip: str | None) -> list[tuple[str, str, str]]:
     """(id, old blob, new blob) for each path that differs between two tips; "" is no note."""
-    empty = hashlib.new(repo.hash_name, b"tree 0\0").hexdigest()
+    empty = repo.empty_tree
     files = history.files_between(repo, old_tip or empty, new_tip or empty)
     named = ((file.path.replace("/", ""), file.old[0], file.new) for file in files)
     return [row for row in named if len(row[0]) == len(empty) and not row[0].strip("0123456789abcdef")]

@@ -74,6 +74,10 @@ def _describe(source: Place | None, target: Place | None, path: str = "") -> Cha
         tuple(removed - added),
         () if cosmetic else tuple(sorted(text.word_hashes(b"\n".join(came + went)))[:MAX_WORDS]),
         cosmetic,
+        bool(source and target and name)
+        and not cosmetic
+        and text.code(before) == text.code(after) != b""
+        and not version.path.endswith(".md"),
     )
 
 

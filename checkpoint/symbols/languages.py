@@ -173,3 +173,9 @@ def language_of(path: str) -> str | None:
     name = path.rpartition("/")[2]
     _, dot, extension = name.rpartition(".")
     return _BY_FILE.get(dot + extension.lower() if dot else name)
+
+
+def family(path: str) -> str | None:
+    """Equal for files whose code can call, or move into, each other."""
+    language = language_of(path) or ""
+    return {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}.get(language, language) or None

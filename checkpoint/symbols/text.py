@@ -11,6 +11,7 @@ WORD = re.compile(rb"[A-Za-z0-9_\x80-\xff]+")
 _STRING_OR_SPACE = rb"""("(?:[^"\\\n]|\\.){0,200}"|(?<!\w)'(?:[^'\\\n]|\\.){0,200}')|\s+"""
 _SPACE = b" \t\r\n\f\v"
 _DECORATION = _SPACE + b"\"'`,;\\"
+_REMARK = (b"# ", b"#:", b"//", b"/*", b"* ", b"*/", b"-- ")
 #: Their text includes what is defined inside them. A type's text leaves its members out.
 _WHOLE = ("function", "route", "constant")
 #: Words match on this many letters, which is stemming enough for identifiers.
@@ -92,6 +93,14 @@ def same_but_for_space(old: list[bytes], new: list[bytes], indented: bool) -> bo
 def undecorated(lines: list[bytes]) -> bytes:
     """The text without what formatters change."""
     return b"".join(lines).translate(None, _DECORATION)
+
+
+def code(lines: list[bytes]) -> bytes:
+    """The text without docstrings, and without the lines that are only comments."""
+    kept = b"\n".join(
+        line for line in lines if not line.lstrip().startswith(_REMARK) and line.strip() != b"*"
+    )
+    return undecorated([re.sub(rb'(?ms)^[ \t]*r?""".*?"""', b"", kept) if b'"""' in kept else kept])
 
 
 def _depths(lines: list[bytes]) -> list[int]:

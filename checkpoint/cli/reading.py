@@ -1,0 +1,47 @@
+"""What the commands that read memory have in common."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from checkpoint.cli import output
+from checkpoint.git.repo import Repo
+from checkpoint.recall import memory
+from checkpoint.recall.answer import Answer
+from checkpoint.record.pending import finish
+from checkpoint.store.inert import inert
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--at", metavar="REV", help="answer as of this commit, without work tree or drafts")
+    parser.add_argument(
+        "--memory",
+        metavar="OID",
+        action="append",
+        default=[],
+        help="read this notes commit, not the current ones; repeat it, or give `none`",
+    )
+    output.add_json(parser)
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+@contextmanager
+def opened(args: argparse.Namespace) -> Iterator[memory.Memory]:
+    """The memory that `--at` and `--memory` name, if the command has them, with a progress bar."""
+    with Repo() as repo, output.progress() as progress:
+        finish(repo)
+        with memory.opened(repo, getattr(args, "at", None), getattr(args, "memory", ()), progress) as found:
+            yield found
+
+
+def print_text(answer: Answer, text: str) -> None:
+    """The text names one gap of each kind; the others go to stderr."""
+    print(output.coloured(inert(text)) if output.wants_colour() else inert(text))
+    for gap in answer.warnings:
+        if gap.message not in text:
+            output.warn(gap.message)

@@ -1,0 +1,122 @@
+"""Find commits by their words, with FTS5."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from checkpoint.index.db import each
+from checkpoint.index.digests import BATCH, Digest
+from checkpoint.index.graph import Node
+from checkpoint.index.index import Index
+from checkpoint.model import ADVICE, Entry
+
+MAX_TERMS = 48
+#: The paths of a larger commit say nothing about its subject.
+MAX_PATHS = 8
+STOP_WORDS = frozenset(
+    """a about add after all also an and any are as at be because been before but by can could do does for from
+    has have how i if in into is it its let make me more my need new no not now of on one only or our out please
+    should so some than that the their them then there these they this to up us use want was we were what when
+    where which while who why will with would write you your""".split()  # noqa: SIM905
+)
+
+
+def spread(text: str) -> str:
+    """The text, followed by the parts of its camel-case names. The tokenizer splits at underscores itself."""
+    camels = " ".join(
+        re.findall(r"\b[a-zA-Z0-9]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z])\w*", text.replace("_", " "))
+    )
+    parts = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", camels)
+    return f"{text} {parts}".encode(errors="replace").decode()
+
+
+def terms(text: str) -> list[str]:
+    """The words of a query, each quoted, so that nothing in it is an operator."""
+    words = list(dict.fromkeys(re.findall(r"[^\W_]+", spread(text[:4000]).lower())))
+    telling = [word for word in words if word not in STOP_WORDS and len(word) > 1]
+    return [f'"{word}"' for word in (telling or words)[:MAX_TERMS]]
+
+
+def rarity(found: int, total: int) -> float:
+    return math.log(1 + (total - found + 0.5) / (found + 0.5))
+
+
+def best(index: Index, asked: Sequence[str], count: int, advice_only: bool) -> dict[Node, tuple[float, int]]:
+    """The commits with the rarest of these terms: the share of the query that each has, and how many terms.
+
+    Rarity is counted over reachable commits. FTS5's own score would shift with whatever else is indexed.
+    """
+    fill(index, advice_only)
+    total = max(index.graph.size(), 1)
+    scores: dict[int, float] = {}
+    counts: dict[int, int] = {}
+    whole = 0.0
+    for term in asked:
+        query = f"advice: {term}" if advice_only else term
+        hits = index.graph.reached(index.db.column("SELECT rowid FROM words WHERE words MATCH ?", query))
+        whole += (weight := rarity(max(len(hits), 1), total))
+        for seq in hits:
+            scores[seq] = scores.get(seq, 0) + weight
+            counts[seq] = counts.get(seq, 0) + 1
+    lowest = min(sorted(scores.values())[-count:], default=0)
+    nodes = index.graph.numbered(seq for seq, score in scores.items() if score >= lowest)
+    nodes.sort(key=lambda node: (scores[node.seq], node), reverse=True)
+    return {node: (scores[node.seq] / whole, counts[node.seq]) for node in nodes[:count]}
+
+
+def fill(index: Index, advice_only: bool = False) -> None:
+    """Add the reachable commits that the table lacks."""
+    advice = "SELECT seq FROM facts JOIN commits USING (oid) JOIN unsearched USING (seq) WHERE key = 'advice'"
+    nodes = index.graph.numbered(index.db.column(advice if advice_only else "SELECT seq FROM unsearched"))
+    for start in range(0, len(nodes), BATCH):
+        store(index, nodes[start : start + BATCH])
+        index.progress("Indexing words", min(start + BATCH, len(nodes)), len(nodes))
+
+
+def store(index: Index, nodes: Sequence[Node]) -> None:
+    digests = index.digests.of(node.oid for node in nodes)
+    rows = [(node.seq, *columns(index, node, digests[node.oid])) for node in nodes]
+    with index.db.writing():
+        if index.digests.current():
+            index.db.many("REPLACE INTO words (rowid, advice, rest) VALUES (?, ?, ?)", rows)
+            done = each(node.seq for node in nodes)
+            index.db.rows("DELETE FROM unsearched WHERE seq IN (SELECT value FROM json_each(?))", done)
+
+
+def columns(index: Index, node: Node, digest: Digest) -> tuple[str, str]:
+    """A lesson is also found by the subject and the files of the commit in which it was learned."""
+    paths = [file.path for file in index.graph.files(node)] if node.files <= MAX_PATHS else []
+    around = " ".join((digest.commit.subject, *(path.rpartition(".")[0] or path for path in paths)))
+    advice = [said(entry) for entry in digest.entries if entry.kind in ADVICE]
+    rest = [
+        said(entry)
+        for entry in digest.entries
+        if entry.kind not in ADVICE and not (entry.bare and not entry.on)
+    ]
+    (advice or rest).append(around) if advice or rest else rest.append(around)
+    return spread(" ".join(advice)), spread(" ".join((*rest, digest.changelog)))
+
+
+def said(entry: Entry) -> str:
+    return " ".join((entry.text, *entry.on[:MAX_PATHS]))
+
+
+def relevance(texts: Sequence[str], asked: Sequence[str]) -> list[float]:
+    """BM25 of each text among these texts alone, from 0 to 1."""
+    import sqlite3
+    from contextlib import closing
+
+    scores = [0.0] * len(texts)
+    if asked and texts:
+        with closing(sqlite3.connect(":memory:")) as sql:
+            sql.execute("CREATE VIRTUAL TABLE t USING fts5(text, tokenize='porter unicode61', content='')")
+            # FTS5 gives no weight to a word that half the texts have, which any word is among two or three.
+            padded = [*map(spread, texts), *["x"] * max(20 - len(texts), 0)]
+            sql.executemany("INSERT INTO t (rowid, text) VALUES (?, ?)", enumerate(padded))
+            for row, score in sql.execute(
+                "SELECT rowid, -bm25(t) FROM t WHERE t MATCH ?", (" OR ".join(asked),)
+            ):
+                if row < len(texts):
+                    scores[row] = score
+    top = max(scores, default=0) or 1
+    return [score / top for score in scores]

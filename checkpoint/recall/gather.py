@@ -1,0 +1,208 @@
+"""Collect the checkpoints and entries that bear on one file or its symbols."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from checkpoint.index.digests import Digest, on_key
+from checkpoint.index.graph import Node
+from checkpoint.model import ADVICE, WIDE, Change, Entry, covers, is_prose, ref, split_ref
+from checkpoint.recall.answer import Item, Result
+from checkpoint.recall.subject import Subject
+from checkpoint.recall.wear import Wear
+
+Changes = list[tuple[Change, str | None]]
+
+
+class Gathered:
+    """`results` holds every commit of the subject's lineage, and those that anchored an entry to it.
+
+    `also` names more symbols of the file, whose commits go to `nearby`.
+    """
+
+    def __init__(
+        self, subject: Subject, until: Node | None = None, also: frozenset[str] = frozenset()
+    ) -> None:
+        self.subject = subject
+        self.memory = memory = subject.memory
+        self.lineage = subject.lineage(until, also)
+        self.results: dict[str, Result] = {}
+        self.nearby: list[tuple[Node, Changes]] = []
+        self._names: dict[str, list[str]] = {}
+        steps = dict(self.lineage.steps)
+        keys = [on_key(path) for path in (*{path for path, _ in self.lineage.versions}, *self._folders)]
+        anchored = memory.index.graph.nodes(memory.index.holding(keys))
+        followed = subject.names | subject.outers
+        nodes = {
+            node.oid: node
+            for node, changes in steps.items()
+            if subject.whole or any(t in followed for _, t in changes)
+        }
+        self.nearby = [(node, changes) for node, changes in steps.items() if node.oid not in nodes]
+        digests = memory.index.checkpoints({**nodes, **anchored})
+        memory.standings.prepare(digests.values())
+        for oid, node in sorted({**nodes, **anchored}.items(), key=lambda pair: pair[1], reverse=True):
+            self._add(node, digests[oid], steps.get(node, []))
+
+    @cached_property
+    def wear(self) -> Wear:
+        return Wear(self.lineage.steps, self.subject.version, self.subject.edited)
+
+    def advice(self) -> list[Result]:
+        """The advice that is anchored to the subject itself and still stands, for use as related entries."""
+        found = []
+        for result in self.results.values():
+            own = {ref(self.subject.path, name) for name in self.subject.names}
+            items = [
+                i for i in result.items if i.entry.kind in ADVICE and not i.wide and not own.isdisjoint(i.on)
+            ]
+            for item in items if result.node else ():
+                assert result.node
+                self.judge(item, result.node)
+            if items := [item for item in items if item.status == "active"]:
+                found.append(Result(result.digest, result.node))
+                found[-1].items = items
+        return found
+
+    def neighbouring(self, near: dict[str, str], others: bool) -> list[Result]:
+        """The prose of the file's commits that changed a `near` symbol; with `others`, of all its commits."""
+        ties = {node: next((near[t] for _, t in changes if t in near), "") for node, changes in self.nearby}
+        digests = self.memory.index.checkpoints(node.oid for node, tie in ties.items() if tie or others)
+        self.memory.standings.prepare(digests.values())
+        found = []
+        for node, changes in self.nearby:
+            if (digest := digests.get(node.oid)) and node.oid not in self.results:
+                result = Result(digest, node)
+                result.changes = [change for change, today in changes if today in near or not ties[node]]
+                on = tuple(ref(self.subject.path, today) for _, today in changes if today in near)
+                prose = filter(is_prose, digest.entries)
+                result.items = [Item(entry, self.memory.standings.of(entry, digest), on) for entry in prose]
+                result.signals["calls"] = bool(ties[node])
+                found.append(result.mark(ties[node]))
+        return found
+
+    def former_names(self) -> list[str]:
+        """What the target itself was called, or where it was, the latest first."""
+        path, names = self.subject.path, self.subject.target.names or ("",)
+        origins = [
+            c.origin
+            for _, changes in self.lineage.steps
+            for c, today in changes
+            if c.origin and today in names
+        ]
+        return list(
+            dict.fromkeys(o.removeprefix(f"{path}::") for o in origins if split_ref(o) != (path, names[0]))
+        )
+
+    def judge(self, item: Item, node: Node) -> None:
+        """Say whether the code under an entry has changed since it was stated, or last confirmed."""
+        if not (names := self._names.get(f"{node.oid} {item.entry.id}")):
+            return
+        since, graph = node, self.memory.index.graph
+        if confirmed := item.standing.last("confirmed"):
+            from datetime import datetime
+
+            # If the confirmed commit has been rewritten, its time is the best guide to what had been seen.
+            seen = datetime.fromisoformat(confirmed.date).timestamp()
+            earlier = [step.node for step in self.lineage.steps if step.node.time <= seen]
+            since = max([node, *(graph.nodes([confirmed.commit or ""]).values() or earlier)])
+        item.stale, item.changed_in = self.wear.verdict(since, names, own_lines=since == node)
+
+    @cached_property
+    def _folders(self) -> list[str]:
+        """The folders around the file, and those that it left if they are gone."""
+        objects, at = self.memory.repo.objects, self.memory.index.at
+        now = _folders_of(self.subject.path)
+        before = {folder for path, _ in self.lineage.versions for folder in _folders_of(path)} - set(now)
+        return [*now, *(folder for folder in before if not objects.resolve(f"{at}:{folder}"))]
+
+    def _add(self, node: Node, digest: Digest, changes: Changes) -> None:
+        subject = self.subject
+        direct = [(c, today) for c, today in changes if subject.whole or today in subject.names]
+        result = Result(digest, node)
+        result.changes = [change for change, _ in direct]
+        by_size = sorted(direct, key=lambda pair: (not pair[1], -len(pair[0].added) - len(pair[0].removed)))
+        living = list(dict.fromkeys(today for _, today in by_size if today is not None))
+        result.on = [ref(subject.path, name) for name in living]
+        for entry in digest.entries:
+            standing = self.memory.standings.of(entry, digest)
+            if is_prose(entry) and not entry.on:
+                # Whether prose names narrower symbols is worked out only for the commits that are returned.
+                names, fallback, wide = living, True, False
+                bears = bool(direct)
+            else:
+                anchor = self.memory.anchor(entry, node)
+                names, gone = self._meant(entry, anchor.on, anchor.fallback, node, changes)
+                fallback, wide = anchor.fallback, anchor.fallback and len(anchor.on) > WIDE
+                # What was removed or taken back is the file's history; it is no rule for what is left.
+                historic = (
+                    standing.reverted_by or is_prose(entry) or any(c.changes == ("deleted",) for c in gone)
+                )
+                bears = bool(names or (subject.whole and gone and historic))
+            if bears:
+                item = Item(
+                    entry, standing, tuple(n if n.endswith("/") else ref(subject.path, n) for n in names)
+                )
+                item.on = item.on or (subject.path,)
+                item.wide = wide
+                item.weight = (
+                    -(len(anchor.on) > 1) * (1 - 1 / len(anchor.on))
+                    if fallback and not is_prose(entry)
+                    else 0
+                )
+                # A rule for a whole file or folder does not wear out with any of its lines.
+                watched = [n for n in names if not n.endswith("/") and (n or fallback)]
+                members = [
+                    m for m in subject.version.symbols if not fallback and any(covers(n, m) for n in watched)
+                ]
+                self._names[f"{node.oid} {entry.id}"] = list(
+                    dict.fromkeys(watched + [m for m in members if m in subject.names])
+                )
+                result.items.append(item)
+        if direct or result.items:
+            self.results[node.oid] = result
+
+    def _meant(
+        self, entry: Entry, on: Iterable[str], fallback: bool, node: Node, changes: Changes
+    ) -> tuple[list[str], list[Change]]:
+        """Today's names for the parts of an anchor that reach the subject, and its changes to what is gone."""
+        subject = self.subject
+        reach = subject.names if fallback else subject.names | subject.outers | {""}
+        changed = {change.ref: (change, today) for change, today in changes}
+        paths = {path for path, _ in self.lineage.versions}
+        names: list[str | None] = []
+        gone = []
+        for spelled in on:
+            path, name = split_ref(spelled)
+            if path in self._folders:
+                names.append(path)
+            elif spelled in changed:
+                change, today = changed[spelled]
+                names.append(today)
+                gone += [change] if today is None else []
+            elif fallback and not entry.on and not name:
+                # A commit too large to compare in full is anchored to its files.
+                names += [today for change, today in changes if change.path == path]
+            elif path in paths and entry.on:
+                names += self._then(node, path, name)
+        return list(
+            dict.fromkeys(n for n in names if n is not None and (n in reach or n.endswith("/")))
+        ), gone
+
+    def _then(self, node: Node, path: str, name: str) -> list[str]:
+        """Today's names for a symbol that a commit did not change."""
+        blob = self.memory.repo.objects.resolve(f"{node.oid}:{path}")
+        known = [
+            names
+            for version, names in self.lineage.versions.items()
+            if version[0] == path and blob in (None, version[1])
+        ]
+        return [
+            today
+            for names in known
+            for then, today in names.items()
+            if then == name or (name and then.startswith(f"{name}("))
+        ]
+
+
+def _folders_of(path: str) -> list[str]:
+    return ["./", *(path[: at + 1] for at, character in enumerate(path) if character == "/")]

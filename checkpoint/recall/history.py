@@ -1,0 +1,130 @@
+"""A symbol's whole lineage, and one checkpoint or entry in full."""
+
+from checkpoint.derive.targets import Target, Unknown, matching
+from checkpoint.errors import UsageError
+from checkpoint.index.digests import PREFIX
+from checkpoint.model import Change, Entry, is_prose, ref
+from checkpoint.recall import finish
+from checkpoint.recall.answer import Answer, Item, Result
+from checkpoint.recall.assess import result_of
+from checkpoint.recall.gather import Gathered
+from checkpoint.recall.lineage import onward
+from checkpoint.recall.memory import Memory
+from checkpoint.recall.subject import Subject
+
+
+def log(memory: Memory, spelled: str, limit: int | None = None) -> Answer:
+    """Newest first. A file or symbol that has been deleted has a lineage too."""
+    answer = memory.answer()
+    try:
+        target, subject = memory.resolve(spelled), None
+    except Unknown as unknown:
+        subject = _deleted(memory, unknown)
+        target = subject.target
+    if target.is_folder:
+        results = _folder(memory, target.path.removeprefix("./"))
+        answer.targets = [(target, [], [])]
+    else:
+        gathered = Gathered(subject or Subject(memory, target))
+        results = [result for result in gathered.results.values() if result.changes]
+        for result in results[:limit]:
+            for item in result.items:
+                if not is_prose(item.entry) and result.node:
+                    gathered.judge(item, result.node)
+        symbols = gathered.subject.version.symbols
+        answer.targets = [
+            (target, [symbols[n] for n in target.names if n in symbols], gathered.former_names())
+        ]
+    results.sort(key=lambda result: (result.node.time, result.node) if result.node else (), reverse=True)
+    answer.results, answer.omitted = results[:limit], len(results) - len(results[:limit])
+    answer.warnings = memory.warnings()
+    return answer
+
+
+def show(memory: Memory, name: str) -> Answer:
+    """The checkpoint of a revision; or, for an entry's id, that entry alone."""
+    answer = memory.answer()
+    try:
+        oid, entries = memory.repo.commit_id(name), None
+    except UsageError:
+        if name.lower().strip("0123456789abcdef"):
+            raise
+        oid, entries = _entry_or_orphan(memory, name.lower(), answer)
+    if oid:
+        index = memory.index
+        digest, node = index.checkpoints([oid])[oid], index.graph.nodes([oid]).get(oid)
+        result = result_of(
+            memory, digest, node, list(digest.entries) if entries is None else entries, entries is not None
+        )
+        if node:
+            result.changes = index.deltas.changes(node)
+            finish.add_nearby(memory, result, node)
+            for item in result.items:
+                item.on = item.on or memory.anchor(item.entry, node).on
+        else:
+            result.changes = _unreached_changes(memory, oid)
+        memory.gaps += memory.problems(digest)
+        answer.results = [result]
+    answer.warnings = memory.warnings()
+    return answer
+
+
+def _entry_or_orphan(memory: Memory, prefix: str, answer: Answer) -> tuple[str | None, list[Entry] | None]:
+    noted = memory.index.db.column(
+        "SELECT DISTINCT oid FROM notes WHERE oid BETWEEN ? AND ?", prefix, prefix + "g"
+    )
+    if len(noted) == 1 and len(prefix) >= PREFIX:
+        return noted[0], None
+    entry, digest, _ = memory.find(prefix)
+    if not digest:
+        answer.drafts = [Item(entry, memory.standings.of(entry, None))]
+    return digest.commit.oid if digest else None, [entry]
+
+
+def _unreached_changes(memory: Memory, oid: str) -> list[Change]:
+    from checkpoint.derive.diff import CommitDiff
+    from checkpoint.git.history import changed_files
+
+    if not memory.repo.objects.resolve(oid):
+        return memory.index.digests.note(oid).changes
+    return CommitDiff(
+        memory.index.deltas.sources, oid, changed_files(memory.repo, [oid]).get(oid, [])
+    ).changes()
+
+
+def _folder(memory: Memory, folder: str) -> list[Result]:
+    nodes = memory.index.graph.below(folder)
+    digests = memory.index.checkpoints(node.oid for node in nodes)
+    memory.standings.prepare(digests.values())
+    results = []
+    for node in nodes:
+        result = Result(digests[node.oid], node)
+        result.items = [
+            Item(entry, memory.standings.of(entry, result.digest)) for entry in result.digest.entries
+        ]
+        for file in memory.index.graph.files(node):
+            if file.path.startswith(folder):
+                kind = "deleted" if not file.new else "modified" if any(file.old) else "added"
+                result.changes.append(Change(file.path, "", (kind,)))
+        results.append(result)
+    return results
+
+
+def _deleted(memory: Memory, unknown: Unknown) -> Subject:
+    touches = memory.index.graph.touching(unknown.path)
+    for (node, file), delta in zip(touches, memory.index.deltas.of(touches), strict=True):
+        names = matching(unknown.name, (c.name for c in delta.changes if c.changes == ("deleted",)))
+        if names or not (unknown.name or file.new):
+            if now := onward(
+                memory.index,
+                node._replace(depth=node.depth - 1),
+                ref(unknown.path, names[0] if names else ""),
+            ):
+                raise UsageError(str(unknown), f"it is now {now}")
+            return Subject(memory, Target(unknown.path, tuple(names)), ended=file)
+        for change in delta.changes:
+            if unknown.name and change.origin == ref(unknown.path, unknown.name):
+                raise UsageError(
+                    str(unknown), f"it is now {onward(memory.index, node, change.ref) or 'gone'}"
+                )
+    raise unknown
