@@ -74,6 +74,11 @@ class Database:
         except sqlite3.DatabaseError as error:
             raise self.failure(error) from None
 
+    @property
+    def shared(self) -> bool:
+        """Whether other processes see what is written."""
+        return bool(self.rows("PRAGMA database_list")[0][2])
+
     def detach(self) -> None:
         """Go on with a copy that no other process sees."""
         with closing(self.sql):

@@ -72,6 +72,16 @@ class Deltas:
         """All that a commit changed."""
         return whole(self.of([(node, file) for file in self.graph.files(node)]))
 
+    def lacking(self, seqs: set[int]) -> dict[str, list[int]]:
+        """For each path, those of these commits whose delta is not stored."""
+        query = """SELECT path, seq FROM files WHERE NOT EXISTS
+            (SELECT 1 FROM deltas WHERE deltas.path = CAST(? || files.path AS BLOB) AND seq = files.seq)"""
+        found: dict[str, list[int]] = {}
+        for path, seq in self.db.sql.execute(query, (self._salt,)):
+            if seq in seqs:
+                found.setdefault(os.fsdecode(path), []).append(seq)
+        return found
+
     def symbols(self, path: str, source: bytes, slot: str = "current") -> list[Symbol]:
         """The symbols of a file as it is now. The last version asked about is kept, which spares a parse."""
         if not self.sources.language(path):

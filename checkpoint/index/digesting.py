@@ -47,6 +47,7 @@ def digest(
     undone = {event.entry for event in note.events if event.kind == "retracted"}
     noted = [entry for entry in note.entries if entry.link not in undone]
     entries, aliases = anchors.join(noted, [entry for entry in derived if entry.id not in purged])
+    aliases |= message.aliases(commit, entries)
     if at_boundary and note.changes:
         entries = [anchors.pinned(entry, note.changes) for entry in entries]
     order = {entry.text: number for number, entry in enumerate(derived)}

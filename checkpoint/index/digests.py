@@ -74,6 +74,11 @@ def on_key(path: str) -> str:
     return f"on {path!a}"
 
 
+def followed(db: Database) -> tuple[list[str], list[str]]:
+    """The notes tips that the rows were made from, and the ids that are purged there."""
+    return db.get("notes") or ([], [])
+
+
 class Digests:
     def __init__(self, graph: Graph, db: Database, deltas: Deltas, tips: Sequence[str]) -> None:
         self.graph = graph
@@ -83,13 +88,13 @@ class Digests:
         self.tips = list(tips)
         if not self.current():
             self._follow_notes()
-        self.purged = frozenset((db.get("notes") or ([], []))[1])
+        self.purged = frozenset(followed(db)[1])
         # A commit that may speak of others, or of code that it did not change, cannot wait to be asked about.
         self._make_all(db.column("SELECT oid FROM undigested"), "Reading notes")
 
     def current(self) -> bool:
         """Whether the rows are those of our notes tips; another process may have moved on to newer ones."""
-        return bool((self.db.get("notes") or ([], []))[0] == self.tips)
+        return followed(self.db)[0] == self.tips
 
     def of(self, oids: Iterable[str]) -> dict[str, Digest]:
         wanted = set(oids)
@@ -187,7 +192,7 @@ class Digests:
         from checkpoint.store import reader
 
         with self.db.writing():
-            before, was_purged = self.db.get("notes") or ([], [])
+            before, was_purged = followed(self.db)
             touched: set[str] = set()
             for slot, (old, new) in enumerate(zip_longest(before, self.tips)):
                 if old == new:

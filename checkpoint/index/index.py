@@ -8,7 +8,7 @@ from functools import cached_property
 from checkpoint.git.repo import Repo
 from checkpoint.index.db import Database
 from checkpoint.index.deltas import Deltas
-from checkpoint.index.digests import Digest, Digests
+from checkpoint.index.digests import Digest, Digests, followed
 from checkpoint.index.graph import Graph
 from checkpoint.model import Entry, Event, Progress
 
@@ -100,18 +100,21 @@ class Index:
 def opened(
     repo: Repo,
     at: str | None,
-    tips: Sequence[str],
+    tips: Sequence[str] | None,
     exclude: tuple[str, ...] = (),
     progress: Progress = quiet,
     private: bool = False,
 ) -> Iterator[Index]:
-    """`private` is for notes tips other than the current ones, which other processes must not see."""
+    """`private` is for notes tips other than the current ones, which other processes must not see.
+
+    No tips at all (None) means whichever the index was last brought to.
+    """
     db = Database(repo)
     try:
         if private:
             Graph(repo, db, at, progress)
             db.detach()
         with closing(db.sql):
-            yield Index(repo, db, at, tips, exclude, progress)
+            yield Index(repo, db, at, followed(db)[0] if tips is None else tips, exclude, progress)
     except sqlite3.Error as error:
         raise db.failure(error) from error

@@ -1,0 +1,68 @@
+"""Index a range of history, and give its commits the notes that hooks would have written."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from checkpoint.git import history
+from checkpoint.git.repo import Repo
+from checkpoint.git.snapshot import Snapshot
+from checkpoint.index import workers
+from checkpoint.index.graph import Node
+from checkpoint.index.index import Index, opened
+from checkpoint.model import Gap, Progress
+from checkpoint.recall.backfill import fill
+from checkpoint.record.capture import records
+from checkpoint.store import config, reader, writer
+
+#: Each write is one commit on the notes ref.
+NOTES_PER_WRITE = 2000
+
+
+class Done(NamedTuple):
+    commits: int
+    recorded: int
+    gaps: list[Gap]
+
+
+def backfill(repo: Repo, revisions: str | None, notes: bool, progress: Progress) -> Done:
+    left = history.in_range(repo, revisions or "HEAD") if revisions or repo.head() else []
+    total, recorded, gaps = len(left), 0, []
+    exclude = config.load(Snapshot(repo)).exclude
+    boundary = set(repo.shallow())
+    if boundary:
+        gaps.append(
+            Gap(
+                "shallow",
+                "this clone is shallow, so older commits were left out; run `git fetch --unshallow`",
+            )
+        )
+    # A range can have several tips; the last commit listed is always one.
+    while left:
+        with opened(
+            repo, left[-1], list(dict.fromkeys(reader.tips(repo).values())), exclude, progress
+        ) as index:
+            nodes = index.graph.nodes(left)
+            fill(index, list(nodes.values()))
+            if notes:
+                whole = set(index.db.column("SELECT oid FROM notes WHERE time IS NOT NULL")) | boundary
+                bare = [node for node in sorted(nodes.values()) if node.oid not in whole]
+                batches = [
+                    bare[start : start + NOTES_PER_WRITE] for start in range(0, len(bare), NOTES_PER_WRITE)
+                ]
+                recorded += workers.run(
+                    index, "Recording", _record, [(len(batch), batch) for batch in batches]
+                )
+            gaps += index.deltas.gaps
+        left = [oid for oid in left if oid not in nodes]
+    return Done(total, recorded, list(dict.fromkeys(gaps)))
+
+
+def _record(index: Index, nodes: Sequence[Node]) -> int:
+    commits = history.commits(index.repo, (node.oid for node in nodes))
+    made = {
+        node.oid: records(
+            index.deltas.sources, commits[node.oid], index.graph.files(node), index.deltas.changes(node)
+        )
+        for node in nodes
+    }
+    return writer.add(index.repo, made, "backfill")
