@@ -47,12 +47,13 @@ def labelled(text: str) -> list[Statement]:
 
 def read(text: str) -> tuple[str, list[Statement]]:
     """The prose of a text and its labelled statements, masked."""
-    text = redact(text)
+    if "PRIVATE KEY" in text and re.search(r"-----\r?\n", text):
+        text = redact(text)  # while it is whole: a key has several paragraphs
     reader = _Reader(squash=text.lstrip().startswith("* "))
     for line, fenced in boilerplate.lines(text):
         reader.take(line, fenced)
     statements = (statement for item in reader.items if (statement := item.statement()))
-    return _paragraphs(reader.prose), list(dict.fromkeys(statements))
+    return redact(_paragraphs(reader.prose)), list(dict.fromkeys(statements))
 
 
 def _paragraphs(lines: list[str]) -> str:

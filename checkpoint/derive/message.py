@@ -1,17 +1,18 @@
 """What a commit message states, and the commits and pull request that it mentions."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from checkpoint.derive import labels
 from checkpoint.derive.bullets import spell
 from checkpoint.derive.labels import Statement, labelled
 from checkpoint.model import Commit, Entry
-from checkpoint.store.ids import message_id
+from checkpoint.store.ids import message_id, stable_id
 from checkpoint.store.notes import MAX_TEXT
 from checkpoint.store.redact import redact
 
-__all__ = ["NOTABLE", "Mentions", "Statement", "cut", "entries", "labelled", "mentions", "spell"]
+__all__ = ["NOTABLE", "Mentions", "Statement", "aliases", "cut", "entries", "labelled", "mentions", "spell"]
 
 CUT = " [cut here; the original has the rest]"
 #: For `git rev-list -i -E --grep=`: they match every message with a labelled entry, a revert or a fix.
@@ -25,9 +26,16 @@ NOTABLE = (
 _ID = r"[0-9a-f]{7,64}\b"
 _GAP = r"(?: |\r?\n)"
 _CITED = rf"(?<![\w#.=-]){_ID}(?![-@]|\.\w)"
-_REVERTED = rf"(?m)(?:^\W{{0,8}}|\bthis\s)revert(?:s|ed)?{_GAP}(?:commits?:?{_GAP})?({_ID}(?:(?:,|,?\sand)?\s{_ID})*+)"
+_REVERTED = (
+    rf"(?m)(?:^\W{{0,8}}|\bthis\s)revert(?:s|ed)?{_GAP}(?:commits?:?{_GAP})?"
+    rf"({_ID}(?:(?:,|,?\sand)?\s{_ID})*+)"
+)
+#: Lore names a record by hexadecimal digits, and CommitLore as `r-...`.
+_RECORD = rf"{_ID}|r-[a-z0-9]{{6,}}"
+#: Git joins a label to the subject when no blank line parts them. A title-cased subject has no such label.
+_IN_SUBJECT = rf"(?<!\S)([^A-Z\s]\S*+) (?=(?:{'|'.join(map(str.capitalize, labels.LABELS))}): )"
 #: What `git merge --log` adds: the branch, and the subjects of its commits.
-_SHORTLOG = r"(?m)^\* \S++(?: of \S+| \(early part\)| '\S+)*:(?: \(\d+ commits\))?(?:\n  .*)++"
+_SHORTLOG = r"(?m)^\* [^\s:]++(?: .{1,200})?:(?: \(\d+ commits\))?(?:\n  .*)++"
 _PULL = r"^Merge pull request #(\d{1,9})\b|\(#(\d{1,9})\)$"
 
 
@@ -43,11 +51,15 @@ class Mentions(NamedTuple):
 def entries(commit: Commit) -> list[Entry]:
     """The rationale, then each labelled statement in the order written."""
     body = re.sub(_SHORTLOG, "", commit.body) if len(commit.parents) > 1 else commit.body
+    subject = commit.subject
+    if ": " in subject and not subject.startswith(("Revert", "Reapply", "fixup!", "squash!")):
+        subject, joined, rest = re.sub(_IN_SUBJECT, r"\1\n", subject).partition("\n")
+        body = f"{rest}\n\n{body}" if joined else body
     prose, stated = labels.read(body) if body else ("", [])
     bare = not prose and all(statement.kind != "rationale" for statement in stated)
-    if rationale := redact(commit.subject).strip() if bare else prose:
+    if rationale := redact(subject).strip() if bare else prose:
         stated.insert(0, Statement("rationale", rationale))
-    supersedes = tuple(_trailers("supersedes", _ID, commit.body))
+    supersedes = tuple(id for id in _records("supersedes", body) if id not in _declared(body))
     confidence = next(iter(_trailers("confidence", r"(?:low|medium|high)\b", commit.body)), None)
     found: dict[str, Entry] = {}
     for kind, text, on in stated:
@@ -62,6 +74,11 @@ def entries(commit: Commit) -> list[Entry]:
             confidence=confidence,
         )
     return list(found.values())
+
+
+def aliases(commit: Commit, found: Sequence[Entry]) -> dict[str, str]:
+    """Second ids for a commit's entries, that begin with its Lore or CommitLore id, for `Supersedes:`."""
+    return {id + entry.id: entry.id for id in _declared(commit.body) for entry in found}
 
 
 def cut(text: str) -> str:
@@ -81,6 +98,14 @@ def mentions(commit: Commit) -> Mentions:
         fixes=tuple(_trailers("fixes", _ID, commit.body)),
         pull=int(pull[1] or pull[2]) if pull else None,
     )
+
+
+def _declared(body: str) -> list[str]:
+    return _records("lore-id", body) + _records("record-id", body)
+
+
+def _records(key: str, body: str) -> list[str]:
+    return [stable_id(id) if id.startswith("r-") else id for id in _trailers(key, _RECORD, body)]
 
 
 def _trailers(key: str, value: str, body: str) -> list[str]:

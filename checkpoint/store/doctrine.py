@@ -13,6 +13,8 @@ from checkpoint.store.redact import redact
 
 MAX_BYTES = 256_000
 SUFFIXES = (".md", ".markdown")
+#: YAML would take `paths: *.py` for an alias.
+_BARE_GLOB = r"(?m)^( *+(?:-|\w+:) ++)(\*[*./_][^'#\n]*+)$"
 _KEYS = ("date", "source", "tags", "paths", "symbols", "forbid", "query")
 
 
@@ -33,7 +35,7 @@ class Rule(NamedTuple):
         if not (self.paths or self.symbols) or globs.matches(path, self.paths):
             return True
         scopes = [split_ref(symbol) if "::" in symbol else (path, symbol) for symbol in self.symbols]
-        wanted = [name for file, name in scopes if file == path or globs.matches(path, [file])]
+        wanted = [name for file, name in scopes if file == path or globs.matches(path, [f"/{file}"])]
         return any(_named(symbol, name) for name in names for symbol in wanted)
 
 
@@ -102,7 +104,7 @@ def _front_matter(text: str) -> dict[str, Any]:
 
     try:
         # The base loader leaves every value a string, so `no`, `1.10` and dates stay as they were typed.
-        matter = yaml.load(text, yaml.BaseLoader) or {}
+        matter = yaml.load(re.sub(_BARE_GLOB, r"\1'\2'", text), yaml.BaseLoader) or {}
     except yaml.MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = "put globs and patterns in single quotes"
@@ -113,7 +115,17 @@ def _front_matter(text: str) -> dict[str, Any]:
         raise ValueError("its front matter must be `key: value` lines")
     # Other keys belong to other tools; a singular or plural of one of ours is meant as ours.
     known = {key.removesuffix("s"): key for key in _KEYS}
+    for key in matter:
+        # A misspelt scope or guard would silently widen the rule, or switch its guard off.
+        if key.lower().removesuffix("s") not in known and (meant := _near(key.lower())):
+            raise ValueError(f"its front matter has `{key}`; did you mean `{meant[0]}`?")
     return {known.get(key.lower().removesuffix("s"), ""): value for key, value in matter.items()}
+
+
+def _near(key: str) -> list[str]:
+    from difflib import get_close_matches
+
+    return get_close_matches(key, ("paths", "symbols", "forbid", "query"), 1, 0.79)
 
 
 def _strings(key: str, value: Any) -> tuple[str, ...]:

@@ -44,10 +44,14 @@ _KEY = (
 _GIVEN = r"""(?:\\?["'`]\]?)?[ \t]{0,20}+(?::=|=>|=(?!=)|:(?!:)|>)[ \t]{0,20}+"""
 _VALUE = r"""(?:\\?["'`]([^\s"'`\\][^\n"'`]{0,500}?)\\?["'`]|([^\s"'`,;<)]*[^\s"'`,;<).]))"""
 _PLACEHOLDER = (
-    r"(?i)^(?:\$[{(a-z_]|%[\w(]{1,30}[%)]?s?$|[<{\[(*~/]|\./|#\{|\w++://)|x{4}|\.\.\.|\[redacted\]"
+    r"(?i)^(?:\$[{(a-z_]|%[\w(]{1,30}[%)]?s?$|[<{\[(*~/]|\./|#\{|\w++://)|x{4}|\.\.\.|\[redacted"
     r"|^your|^(?:my|the)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|none|null|nil|true|false|str|string|foo|bar|test|x-oauth-basic)$"
 )
-_CODE = r"[(\[]|->|^__|^[A-Za-z_]\w{0,19}+(?:\.[A-Za-z_]\w{0,23}+)++$|^[A-Za-z]*+(?:[_-][A-Za-z]++\d?)++$"
+#: Calls, attributes, names of several words, and file names.
+_CODE = (
+    r"[(\[]|->|::|^__|^[A-Za-z_]\w{0,19}+(?:\.[A-Za-z_]\w{0,23}+)++$|^[A-Za-z]*+(?:[_-][A-Za-z]++\d?)++$"
+    r"|^[\w/-]++\.[a-z]{1,4}$"
+)
 
 
 def redact(text: str) -> str:

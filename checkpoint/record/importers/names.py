@@ -78,7 +78,7 @@ class Names:
         return [ref(*symbol) for symbol in found] if unique else []
 
     def _find_holders(self, oid: str) -> dict[bytes, list[str]]:
-        """The source files that hold each word: all of them now, and for an older commit those that it changed.
+        """The source files that hold each word: all of them now; for an older commit, those it changed.
 
         One `git grep` per name and commit takes a minute for a few hundred lessons.
         """

@@ -1,0 +1,248 @@
+import json
+
+import pytest
+
+CODE = "def issue_refund():\n    return 1\n\n\ndef send_mail():\n    return 2\n"
+REFUND, MAIL = "shop/pay.py::issue_refund", "shop/pay.py::send_mail"
+
+
+@pytest.fixture
+def shop(repo):
+    repo.commit({"shop/pay.py": CODE})
+    return repo
+
+
+def imported(repo, *args, **options):
+    """What an import adds, checked against the notes and against a second run."""
+    added = repo.json("import", *args, **options)["added"]
+    for entry in added:
+        assert entry["text"] in [line.get("text") for line in repo.note(entry["commit"])]
+    notes = repo.git("for-each-ref", "refs/notes")
+    assert repo.json("import", *args, **options)["added"] == []
+    assert repo.git("for-each-ref", "refs/notes") == notes
+    return added
+
+
+def brief(added):
+    return [(entry["kind"], entry["text"], *entry["on"]) for entry in added]
+
+
+AGENTS = """# Guide
+
+This is a shop.
+
+## Pitfalls
+
+- `issue_refund` runs twice
+  on a retry.
+
+## Don't
+
+- mock the clock
+
+## Layout
+
+Never do these in shop/:
+- sleep
+- print
+
+That is all.
+
+```
+Gotcha: an example
+```
+"""
+
+
+@pytest.mark.parametrize("saved", [AGENTS, "\ufeff" + AGENTS.replace("\n", "\r\n")])
+def test_lessons(shop, saved):
+    shop.commit({"AGENTS.md": saved})
+    assert brief(imported(shop)) == [
+        ("gotcha", "`issue_refund` runs twice on a retry.", REFUND),
+        ("constraint", "Don't: mock the clock", "AGENTS.md"),
+        ("constraint", "Never do these in shop/:\n- sleep\n- print", "shop/"),
+    ]
+
+
+def test_a_lesson_belongs_to_the_commit_that_wrote_it_and_stays_there(shop):
+    first = shop.commit({"shop/CLAUDE.md": "- Always round down.\n"})
+    both = "- Always round down.\n- Never log cards, password=hunter2.\n"
+    second = shop.commit({"shop/CLAUDE.md": both}, "More", "--author=Teammate <teammate@example.com>")
+    added = imported(shop, "lessons", "CLAUDE.md", cwd="shop")
+    assert [(e["commit"], e["author"], e["on"]) for e in added] == [
+        (first, "Test Author", ["shop/"]),
+        (second, "Teammate", ["shop/"]),
+    ]
+    assert "hunter2" not in added[1]["text"]
+    shop.commit({"shop/CLAUDE.md": both.replace("- Always ", "* Always\n  ")})
+    assert imported(shop) == []
+
+
+def test_a_lesson_follows_a_later_rename(shop):
+    shop.commit({"AGENTS.md": "Never call `issue_refund` twice.\n"})
+    shop.commit({"shop/pay.py": CODE.replace("issue_refund", "repay")})
+    imported(shop)
+    assert "Never call `issue_refund` twice." in shop.texts("context", "shop/pay.py::repay")
+
+
+def test_a_progress_log_gives_only_its_learnings(shop):
+    log = (
+        "## Codebase Patterns\n- Amounts are cents\n\n## 2026-01-01 - US-1\n- Changed shop/pay.py a little\n"
+        "- **Learnings for future iterations:**\n  - send_mail blocks the request\n- Ran all tests\n---\n"
+    )
+    shop.commit({"progress.txt": log})
+    assert brief(imported(shop)) == [
+        ("constraint", "Amounts are cents"),
+        ("gotcha", "send_mail blocks the request", MAIL),
+    ]
+
+
+def test_decision_records(shop):
+    nygard = "# 1. Mail\n\n## Status\n\n{}\n\n## Context\n\nIt is slow.\n\n## Decision\n\n`send_mail` {}.\n"
+    madr = (
+        "---\nstatus: accepted\n---\n# Refunds\n## Considered Options\n* Inline call\n* Queue\n"
+        '## Decision Outcome\nChosen option: "Inline call", because pay.py is simple.\n'
+        "### Consequences\n* Good, because fast\n## Pros and Cons of the Options\n"
+        "### Inline call\n* Bad, because it blocks\n### Queue\n* Good, because calm\n* Bad, because late\n"
+    )
+    shop.commit(
+        {
+            "doc/adr/0001-mail.md": nygard.format("Accepted", "queues"),
+            "doc/adr/0002-old.md": nygard.format("Superceded by [1. Mail](0001-mail.md)", "waits"),
+            "docs/decisions/0003-refunds.md": madr,
+        }
+    )
+    assert brief(imported(shop, "adr")) == [
+        ("rationale", "1. Mail\n\n`send_mail` queues.\n\nIt is slow.", MAIL),
+        ("rationale", 'Refunds\n\nChosen option: "Inline call", because pay.py is simple.', "shop/pay.py"),
+        ("rejected", "Queue\n\nBad, because late\n\n(Refunds)", "shop/pay.py"),
+    ]
+
+
+def test_commitlore_notes_without_what_the_message_says(shop):
+    shop.commit({}, "Pay\n\nLimit: Five a second")
+    note = "Limit: Five a second\nWarn: send_mail\n  blocks\nBlast: local\nRecord-Id: r-abc123"
+    shop.git("notes", "--ref=commitlore", "add", "-m", note)
+    assert brief(imported(shop)) == [("gotcha", "send_mail blocks", MAIL)]
+
+
+def test_memento_summaries_and_never_transcripts(shop):
+    sessions = [
+        "# Git Memento Session\n\n- Provider: Codex\n\n## Conversation\n\n### Codex\n\nGotcha: private",
+        "# Git Memento Session Summary\n\n- Provider: Codex\n\n## Summary\n\n## Goal\n\nRefund once.\n\n"
+        "## Validation\n\nRan tests.\n\n## Key Decisions\n\n- Save the key first.",
+    ]
+    mark = "<!-- git-memento-session:{} -->\n"
+    shop.git(
+        "notes", "add", "-m", "".join(f"{mark.format('start')}{s}\n{mark.format('end')}" for s in sessions)
+    )
+    assert "transcripts are not imported" in shop.checkpoint("import", "--dry-run").stderr
+    [entry] = imported(shop)
+    assert (entry["text"], entry["agent"]) == ("Refund once.\n\nSave the key first.", "Codex")
+
+
+def test_entire_summaries(shop):
+    work = shop.commit({}, "Pay\n\nEntire-Checkpoint: a3b2c4d5e6f7")
+    assert "not fetched" in shop.checkpoint("import").stderr
+    learnings = {"repo": None, "code": [{"path": "shop/pay.py", "line": 6, "finding": "It blocks"}]}
+    session = {
+        "agent": "Claude Code",
+        "summary": {"intent": "Pay", "outcome": "Paid", "learnings": learnings},
+    }
+    shop.git("switch", "-q", "--orphan", "entire/checkpoints/v1")
+    files = {"0/metadata.json": json.dumps(session), "0/full.jsonl": "private", "1/metadata.json": "{"}
+    shop.commit({f"a3/b2c4d5e6f7/{name}": content for name, content in files.items()})
+    shop.git("switch", "-q", "main")
+    added = imported(shop)
+    assert brief(added) == [("rationale", "Pay\n\nPaid"), ("gotcha", "It blocks", MAIL)]
+    assert {(entry["commit"], entry["agent"]) for entry in added} == {(work, "Claude Code")}
+    assert "1/metadata.json" in shop.checkpoint("import").stderr
+
+
+def comment(oid, **fields):
+    return {
+        "id": 1,
+        "body": "Thanks!\r\n\r\nGotcha: Mail can bounce.",
+        "user": {"login": "teammate", "type": "User"},
+        "created_at": "2026-02-01T10:00:00Z",
+        "path": "shop/pay.py",
+        "commit_id": oid,
+        "original_commit_id": oid,
+        "line": None,
+        "original_line": 6,
+        "side": "RIGHT",
+        "diff_hunk": "@@ -5,2 +5,2 @@\n def send_mail():\n-    return 2\n+    return 3",
+        "pull_request_url": "https://api.example.com/repos/a/b/pulls/7",
+        **fields,
+    }
+
+
+def reviews(repo, *comments):
+    return imported(repo, "reviews", "-", input=json.dumps(comments))
+
+
+def test_a_review_comment_goes_to_the_commit_and_symbol_of_its_line(shop):
+    wrote = shop.commit({"shop/pay.py": CODE.replace("2", "3")})
+    tip = shop.commit({"other.txt": ""})
+    [entry] = reviews(shop, comment(tip), comment(tip, id=2, body="> Gotcha: Mail can bounce.\n\nDone"))
+    assert (entry["commit"], entry["author"], entry["source"]) == (wrote, "teammate", "review")
+    assert brief([entry]) == [("gotcha", "Mail can bounce.", MAIL)]
+    assert "Mail can bounce." in shop.texts("context", MAIL)
+
+
+@pytest.mark.parametrize("subject", ["Squashed (#7)", "Rebased"])
+def test_a_review_of_commits_that_a_forge_rewrote(shop, subject):
+    assert (
+        "left out" in shop.checkpoint("import", "reviews", "-", input=json.dumps([comment("f" * 40)])).stderr
+    )
+    merged = shop.commit({"shop/pay.py": "import os\n\n\n\n\n" + CODE.replace("2", "3")}, subject)
+    shop.commit({"other.txt": ""})
+    [entry] = reviews(shop, comment("f" * 40))
+    assert (entry["commit"], entry["on"]) == (merged, [MAIL])
+
+
+def test_comments_on_a_range_a_removed_line_and_a_file(shop):
+    tip = shop.commit({"shop/pay.py": CODE.replace("2", "3")})
+    removed = {"side": "LEFT", "diff_hunk": "@@ -2 +2 @@\n-    return 2"}
+    whole = {"subject_type": "file", "original_line": None}
+    added = reviews(
+        shop, comment(tip, original_start_line=2), comment(tip, id=2, **removed), comment(tip, id=3, **whole)
+    )
+    assert [entry["on"] for entry in added] == [[REFUND, MAIL], [MAIL], ["shop/pay.py"]]
+
+
+@pytest.mark.parametrize(
+    ("layout", "encoding"), [("[{}][{}]", "utf-8"), ("[[{}],[{}]]", "utf-8-sig"), ("{}\r\n{}\r\n", "utf-16")]
+)
+def test_pages_of_comments(shop, layout, encoding):
+    pages = layout.format(*(json.dumps(comment(shop.head(), id=id)) for id in (1, 2)))
+    shop.write({"comments.json": pages.encode(encoding)})
+    assert len(imported(shop, "reviews", "comments.json")) == 2
+
+
+@pytest.mark.parametrize(
+    ("args", "given", "said"),
+    [
+        (["reviews"], "", "needs a file"),
+        (["reviews", "absent.json"], "", "cannot read absent.json"),
+        (["reviews", "-"], "[{", "not JSON"),
+        (["reviews", "-"], '{"message": "Not Found"}', "Not Found"),
+        (["reviews", "-"], '[{"body": "Gotcha: a"}]', "has no 'user'"),
+        (["lessons", "absent.md"], "", "not a committed file"),
+        (["entire", "file"], "", "takes no file"),
+        (["nothing"], "", "invalid choice"),
+    ],
+)
+def test_bad_input(shop, args, given, said):
+    assert said in shop.checkpoint("import", *args, input=given, status=2).stderr
+
+
+def test_a_dry_run_writes_nothing_and_gaps_are_named(shop):
+    shop.commit({"AGENTS.md": "Never round up.\n", "CLAUDE.md": "Règle".encode("latin-1")})
+    shop.write({"AGENTS.md": "Never round at all.\n"})
+    done = shop.checkpoint("import", "--dry-run")
+    assert '"Never round up."' in done.stdout
+    assert "CLAUDE.md is left out: it is not UTF-8" in done.stderr
+    assert "AGENTS.md is read as committed" in done.stderr
+    assert shop.git("for-each-ref", "refs/notes") == ""
+    assert "--unshallow" in shop.clone("shallow", "--depth=1").checkpoint("import").stderr
