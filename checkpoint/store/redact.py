@@ -47,6 +47,8 @@ _PLACEHOLDER = (
     r"(?i)^(?:\$[{(a-z_]|%[\w(]{1,30}[%)]?s?$|[<{\[(*~/]|\./|#\{|\w++://)|x{4}|\.\.\.|\[redacted"
     r"|^your|^(?:my|the)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|none|null|nil|true|false|str|string|foo|bar|test|x-oauth-basic)$"
 )
+#: No case to go by: not hexadecimal, and three times a digit before a letter.
+_ONE_CASE_RANDOM = r"^(?=.*[g-zG-Z])(?=(?:[a-z0-9]++|[A-Z0-9]++)$)(?:\D*+\d++(?=\D)){3}"
 #: Calls, attributes, names of several words, and file names.
 _CODE = (
     r"[(\[]|->|::|^__|^[A-Za-z_]\w{0,19}+(?:\.[A-Za-z_]\w{0,23}+)++$|^[A-Za-z]*+(?:[_-][A-Za-z]++\d?)++$"
@@ -94,6 +96,7 @@ def _credentials(text: str) -> Iterator[_Span]:
     if "key" in lower or "token" in lower or "secret" in lower or "credential" in lower:
         yield from _find(rf"(?i)(?:{_KEY})(?:[_-]?(?:key|base|value)){{0,2}}{_GIVEN}{_VALUE}", text, _key)
         if long:
+            yield from _find(rf"(?i)(?:{_KEY})\s(?:is|was)\s`?([\w+/=-]{{20,}}+)", text, _key)
             yield from _near_a_name(text)
 
 
@@ -123,7 +126,8 @@ def _near_a_name(text: str) -> Iterator[_Span]:
     """Random strings shortly after a word such as "token". Hexadecimal ones could be commit ids, and stay."""
     for found in re.finditer(r"(?<![\w+/.@-])[\w+/-]{20,}+(?![@.]\w)=*+", text, re.ASCII):
         before = text[max(0, found.start() - 40) : found.start()]
-        if _random(found[0]) and re.search(r"(?i)(?:key|token|secret|credential)[^\[]*$", before):
+        named = re.search(r"(?i)(?:key|token|secret|credential)[^\[]*$", before)
+        if named and (_random(found[0]) or re.search(_ONE_CASE_RANDOM, found[0])):
             yield found.span()
 
 

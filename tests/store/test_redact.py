@@ -36,6 +36,8 @@ BEGIN, END = (f"-----{word} RSA PRIVATE" + " KEY-----" for word in ("BEGIN", "EN
         ("The password is {}.", "Tr0ub4dor&3"),
         ("api_key: {}", UUID),
         ("AWS_SECRET_ACCESS_KEY = '{}'", RANDOM[:20] + "/" + RANDOM[:19]),
+        ("The API key is {}.", HEX),
+        ("Use the key {} there", RANDOM.lower()),
         ("The staging token was {} until today", RANDOM),
         (f"{BEGIN}\n{{}}\n{END}\nand more", f"{RANDOM}\n{RANDOM}\nAb=="),
         (f"{BEGIN}\nProc-Type: 4,ENCRYPTED\n\n{{}}\n\ncut short", RANDOM),

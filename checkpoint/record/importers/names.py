@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 
 from checkpoint.derive import targets
 from checkpoint.derive.source import Sources
-from checkpoint.git import history
 from checkpoint.git.snapshot import Snapshot
 from checkpoint.model import Symbol, bare_name, ref, short_name
 
@@ -21,7 +20,9 @@ class Names:
         self.head = head
         self.files = lru_cache(8)(self._files)
         self._parsed = cache(lambda path, blob: list(sources.version(path, blob).symbols.values()))
-        self._holders = cache(self._find_holders)
+        self._vocabulary = lru_cache(8)(self._source_words)
+        self._words = cache(self._blob_words)
+        self._is_code = cache(lambda path: sources.language(path) not in (None, "markdown"))
 
     def named(self, text: str, oid: str, folder: str = "") -> tuple[str, ...]:
         """What a text names, as it was called at the text's commit, or else as it is called now."""
@@ -66,31 +67,24 @@ class Names:
     def _find_symbol(self, name: str, oid: str) -> list[str]:
         """The one symbol of this name, with its overloads."""
         word = short_name(name).encode(errors="replace")
-        paths = {*self._holders(self.head).get(word, ()), *self._holders(oid).get(word, ())}
+        paths = [path for path, words in self._vocabulary(oid).items() if word in words]
         if len(paths) > MAX_FILES:
             return []
-        found = [
-            (path, known)
-            for path in sorted(paths)
-            for known in targets.matching(name, self._names(oid, path))
-        ]
+        found = [(path, known) for path in paths for known in targets.matching(name, self._names(oid, path))]
         unique = len({(path, bare_name(known)) for path, known in found}) == 1
         return [ref(*symbol) for symbol in found] if unique else []
 
-    def _find_holders(self, oid: str) -> dict[bytes, list[str]]:
-        """The source files that hold each word: all of them now; for an older commit, those it changed.
+    def _source_words(self, oid: str) -> dict[str, frozenset[bytes]]:
+        """The words of each source file. A `git grep` per name takes a minute for a few hundred lessons."""
+        found = {}
+        for line in self.sources.repo.names("ls-tree", "-r", "-z", "--full-tree", oid):
+            about, _, path = line.partition("\t")
+            if self._is_code(path):
+                found[path] = self._words(path, about.rpartition(" ")[2])
+        return found
 
-        One `git grep` per name and commit takes a minute for a few hundred lessons.
-        """
-        repo = self.sources.repo
-        changed = (file.path for file in history.changed_files(repo, [oid]).get(oid, []))
-        holders: dict[bytes, list[str]] = {}
-        for path in self.files(oid) if oid == self.head else changed:
-            if self.sources.language(path) not in (None, "markdown"):
-                source = self.sources.content(path, repo.objects.resolve(f"{oid}:{path}") or "")
-                for word in set(re.findall(rb"[\w\x80-\xff]{3,}", source)):
-                    holders.setdefault(word, []).append(path)
-        return holders
+    def _blob_words(self, path: str, blob: str) -> frozenset[bytes]:
+        return frozenset(re.findall(rb"[\w\x80-\xff]{3,}", self.sources.content(path, blob)))
 
     def _names(self, oid: str, path: str) -> list[str]:
         return [symbol.name for symbol in self._symbols(oid, path)]
