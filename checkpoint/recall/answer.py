@@ -57,6 +57,8 @@ class Result:
     #: The pull request that merged it: its number, and its title where that says more than the subject.
     pull: tuple[int, str] | None = None
     tests: tuple[str, ...] = ()
+    #: Other commits that are this one, picked onto other branches.
+    copies: tuple[str, ...] = ()
     #: The share of the task's words that it has, by rarity, and how many they are.
     match: tuple[float, int] = (0.0, 0)
 

@@ -99,6 +99,7 @@ def _checkpoint(result: Result, explain: bool, lineage: bool) -> Json:
         "routine": result.routine,
         "related": result.related,
         "changelog": digest.changelog,
+        "copies": list(result.copies),
         "tests": list(result.tests),
         "pull_request": result.pull and {"number": result.pull[0], "title": result.pull[1] or None},
         "explain": explain and {"score": round(result.score, 3), "signals": ranking.explained(result)},

@@ -85,7 +85,7 @@ def _blocks(
         for r in answer.doctrine
     ]
     blocks += [_block(answer, item, None, False) for item in answer.drafts]
-    pairs = [(result, item) for result in answer.results for item in result.items or [None]]
+    pairs = [(result, item) for result in answer.results for item in (*result.items,) or (None,)]
     if answer.targets:
         pairs.sort(key=lambda pair: ranking.key(*pair))
     best = max(

@@ -117,7 +117,7 @@ class Gathered:
 
     def _add(self, node: Node, digest: Digest, changes: Changes) -> None:
         subject = self.subject
-        direct = [(c, today) for c, today in changes if subject.whole or today in subject.names]
+        direct = [(c, today) for c, today in changes if subject.whole or today in subject.own]
         result = Result(digest, node)
         result.changes = [change for change, _ in direct]
         by_size = sorted(direct, key=lambda pair: (not pair[1], -len(pair[0].added) - len(pair[0].removed)))

@@ -1,8 +1,11 @@
 """A symbol's whole lineage, and one checkpoint or entry in full."""
 
+from collections.abc import Iterable
+
 from checkpoint.derive.targets import Target, Unknown, matching
 from checkpoint.errors import UsageError
 from checkpoint.index.digests import PREFIX
+from checkpoint.index.graph import Graph
 from checkpoint.model import Change, Entry, is_prose, ref
 from checkpoint.recall import finish
 from checkpoint.recall.answer import Answer, Item, Result
@@ -26,7 +29,9 @@ def log(memory: Memory, spelled: str, limit: int | None = None) -> Answer:
         answer.targets = [(target, [], [])]
     else:
         gathered = Gathered(subject or Subject(memory, target))
-        results = [result for result in gathered.results.values() if result.changes]
+        results = _once(
+            memory.index.graph, [result for result in gathered.results.values() if result.changes]
+        )
         for result in results[:limit]:
             for item in result.items:
                 if not is_prose(item.entry) and result.node:
@@ -44,6 +49,7 @@ def log(memory: Memory, spelled: str, limit: int | None = None) -> Answer:
 def show(memory: Memory, name: str) -> Answer:
     """The checkpoint of a revision; or, for an entry's id, that entry alone."""
     answer = memory.answer()
+    oid: str | None
     try:
         oid, entries = memory.repo.commit_id(name), None
     except UsageError:
@@ -90,6 +96,33 @@ def _unreached_changes(memory: Memory, oid: str) -> list[Change]:
     return CommitDiff(
         memory.index.deltas.sources, oid, changed_files(memory.repo, [oid]).get(oid, [])
     ).changes()
+
+
+def _once(graph: Graph, results: Iterable[Result]) -> list[Result]:
+    """A change that was copied to another branch, and came back by a merge, is one change."""
+    found: dict[object, Result] = {}
+    for result in sorted(results, key=lambda result: (result.node.time, result.node) if result.node else ()):
+        commit = result.digest.commit
+        same = (
+            commit.time,
+            commit.subject,
+            *((c.ref, c.added, c.removed, c.changes) for c in result.changes),
+        )
+        first = found.setdefault(same, result)
+        if (
+            first is not result
+            and first.node
+            and result.node
+            and graph.is_ancestor(first.node, result.node.seq)
+        ):
+            found[commit.oid] = result
+        elif first is not result:
+            first.copies += (commit.oid,)
+            known = {item.entry.id for item in first.items}
+            first.items += [
+                item for item in result.items if item.entry.id not in known and not is_prose(item.entry)
+            ]
+    return list(found.values())
 
 
 def _folder(memory: Memory, folder: str) -> list[Result]:

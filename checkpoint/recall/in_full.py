@@ -3,6 +3,7 @@
 from checkpoint.model import Change, is_prose
 from checkpoint.recall import as_text, wording
 from checkpoint.recall.answer import Answer, Item, Result
+from checkpoint.recall.excerpt import excerpt
 from checkpoint.store.inert import one_line
 
 MAX_LISTED = 200
@@ -14,11 +15,12 @@ def lineage(answer: Answer) -> str:
         commit = result.digest.commit
         lines.append(f"{commit.oid[:7]} {commit.date[:10]} {one_line(commit.author)}: {_did(result, answer)}")
         lines.append(wording.quote(commit.subject))
+        lines += [f"  also applied as {oid[:7]}" for oid in result.copies]
         for item in result.items:
             if not is_prose(item.entry) or item.entry.on or item.status != "active":
                 lines += [f"  {line}" for line in wording.entry(item, result)]
             elif not item.entry.bare:
-                lines.append(wording.quote(wording.excerpt(item.entry.text, wording.PROSE_ROOM)))
+                lines.append(wording.quote(excerpt(item.entry.text, wording.PROSE_ROOM)))
     if answer.omitted:
         lines += ["", f"{answer.omitted} older commits left out"]
     return "\n".join(lines if answer.results else [*lines[:-1], "No commit has changed it."])

@@ -29,8 +29,16 @@ class Subject:
         #: Whether it has uncommitted edits; known once its lineage is.
         self.edited = False
         members = [n for n in known if self.whole or any(name and covers(name, n) for name in target.names)]
+        # What is defined inside a function is part of its text, and has no history apart from it.
+        inner = {
+            n
+            for n in members
+            for name in target.names
+            if name in known and known[name].kind == "function" and n.startswith(f"{name}.")
+        }
         #: The symbols that were asked about, with their members.
         self.names = {*members, *(target.names or ("",))}
+        self.own = self.names - (inner - set(target.names))
         #: The types around them, whose stated rules apply too.
         self.outers = {
             outer for outer in known if any(n.startswith(f"{outer}.") for n in target.names)

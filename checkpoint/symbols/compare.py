@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from checkpoint.model import Change, bare_name, ref, short_name
 from checkpoint.symbols import text
-from checkpoint.symbols.match import Side, pair
+from checkpoint.symbols.match import Side, pair, usurper
 from checkpoint.symbols.text import Version
 
 #: A version and a name in it.
@@ -13,18 +13,29 @@ Place = tuple[Version, str]
 #: Given the symbols that arrived in a file, offers those that left other files and may be the same.
 Donors = Callable[[Sequence[Side]], Sequence[Side]]
 MAX_WORDS = 400
+_INDENTED = (".py", ".pyi", ".yml", ".yaml")
 
 
 def origins(old: Version, new: Version, donors: Donors | None = None) -> dict[str, Place | None]:
     """Where each symbol of `new` was before; None for one that is new."""
-    found: dict[str, Place | None] = {"": (old, "")}
-    for name in new.symbols:
-        # A number only says where a twin stands, so it may now name a different one.
-        numbered = name.endswith(")") and name[name.rfind("(") + 1 : -1].isdigit()
-        stays = name in old.symbols and not (numbered and old.whole(name) != new.whole(name))
-        found[name] = (old, name) if stays else None
+    found: dict[str, Place | None] = {
+        name: (old, name) if name in old.symbols else None for name in new.symbols
+    }
+    found[""] = (old, "")
+    edited = [name for name in new.symbols if found[name] and old.whole(name) != new.whole(name)]
+    # A number only says where a twin stands, so it may now name a different one.
+    twins = {
+        bare_name(n)
+        for n in (*old.symbols, *new.symbols)
+        if n.endswith(")") and n[n.rfind("(") + 1].isdigit()
+    }
+    found.update((name, None) for name in edited if bare_name(name) in twins)
     come = [Side(new, name) for name, place in found.items() if place is None]
-    gone = [Side(old, name) for name in old.symbols if not found.get(name)] if come else []
+    gone = [Side(old, name) for name in old.symbols if not found.get(name)]
+    for name in edited if gone else ():
+        if found[name] and (rival := usurper(Side(old, name), Side(new, name), gone, come)):
+            found[name] = (old, rival.name)
+            gone = [Side(old, name), *(side for side in gone if side is not rival)]
     for before, after in pair(gone, come, {}):
         found[after.name] = (old, before.name)
     if donors and (come := [side for side in come if found[side.name] is None]):
@@ -36,78 +47,62 @@ def origins(old: Version, new: Version, donors: Donors | None = None) -> dict[st
 
 def changes(old: Version, new: Version, found: dict[str, Place | None]) -> list[Change]:
     """The changes that `origins` implies, with those to the code outside any symbol."""
+    described = []
+    stayed = old.path == new.path and old.package == new.package
+    for name, place in found.items():
+        if not place or not (name or old.blob):
+            described.append(_edit(Change(new.path, name, ("added",)), None, new.own(name)))
+        elif not (name or new.blob):
+            described.append(_edit(Change(new.path, name, ("deleted",)), old.own(name), None))
+        elif not (stayed and place == (old, name) and _untouched(old, new, name)):
+            described.append(_continued(place, new, name))
     kept = {place[1] for place in found.values() if place and place[0] is old}
-    described = [_describe(place, (new, name)) for name, place in found.items()]
-    described += [_describe((old, name), None, new.path) for name in old.symbols if name not in kept]
-    return [change for change in described if change]
+    deleted = [name for name in old.symbols if name not in kept]
+    described += [_edit(Change(new.path, name, ("deleted",)), old.own(name), None) for name in deleted]
+    return [change for change in described if change.changes]
 
 
-def _describe(source: Place | None, target: Place | None, path: str = "") -> Change | None:
-    before = source[0].own(source[1]) if source else []
-    after = target[0].own(target[1]) if target else []
-    if (
-        source
-        and target
-        and before == after
-        and source[1] == target[1] != ""
-        and source[0].path == target[0].path
-    ):
-        return None
-    kinds, origin, cosmetic = ["added" if target else "deleted"], "", False
-    if source and target:
-        kinds, cosmetic = _kinds(source, target, before, after)
-        if not kinds:
-            return None
-        origin = ref(source[0].path, source[1]) if kinds[0] in ("moved", "renamed") else ""
-    version, name = target or source or (None, "")
-    assert version
-    came, went = _surplus(after, before), _surplus(before, after)
-    added, removed = Counter(text.line_hashes(came)), Counter(text.line_hashes(went))
-    return Change(
-        path or version.path,
-        name,
-        tuple(kinds),
-        origin,
-        text.fingerprint(before) if source else "",
-        text.fingerprint(after) if target else "",
-        tuple(added - removed),
-        tuple(removed - added),
-        () if cosmetic else tuple(sorted(text.word_hashes(b"\n".join(came + went)))[:MAX_WORDS]),
-        cosmetic,
-        bool(source and target and name)
-        and not cosmetic
-        and text.code(before) == text.code(after) != b""
-        and not version.path.endswith(".md"),
-    )
+def _untouched(old: Version, new: Version, name: str) -> bool:
+    return old.whole(name) == new.whole(name) or old.own(name) == new.own(name)
 
 
-def _kinds(source: Place, target: Place, before: list[bytes], after: list[bytes]) -> tuple[list[str], bool]:
-    (old, old_name), (new, name) = source, target
-    if not name and not (old.blob and new.blob):
-        return ["added" if new.blob else "deleted"], False
+def _continued(source: Place, new: Version, name: str) -> Change:
+    old, old_name = source
+    before, after = old.own(old_name), new.own(name)
     old_short, short = short_name(old_name), short_name(name)
-    kinds = []
-    if old.path != new.path or bare_name(old_name).removesuffix(old_short) != bare_name(name).removesuffix(
-        short
-    ):
-        kinds.append("moved")
-    if old_short != short:
-        kinds.append("renamed")
-        spelled, respelled = old_short.encode(errors="replace"), short.encode(errors="replace")
-        if " " in short + old_short:
-            before = [line.replace(spelled, respelled) for line in before]
-        else:
-            before = [
-                text.WORD.sub(lambda m: respelled if m[0] == spelled else m[0], line) for line in before
-            ]
-            after = [text.WORD.sub(lambda m: respelled if m[0] == spelled else m[0], line) for line in after]
-    if before == after:
-        return kinds, True
-    if text.undecorated(before) != text.undecorated(after):
-        return [*kinds, "modified"], False
-    if text.same_but_for_space(before, after, new.path.endswith((".py", ".pyi", ".yml", ".yaml"))):
-        return [*kinds, "formatted"], True
-    return [*kinds, "modified"], text.fingerprint(before) != text.fingerprint(after)
+    old_home = (old.path, old.package, bare_name(old_name).removesuffix(old_short))
+    kinds = ["moved"] * (old_home != (new.path, new.package, bare_name(name).removesuffix(short)))
+    kinds += ["renamed"] * (old_short != short)
+    origin = ref(old.path, old_name) if kinds and (old.path, old_name) != (new.path, name) else ""
+    # The new name is the rename, not an edit as well.
+    a, b = (text.respelled(lines, old_short, short) for lines in (before, after))
+    cosmetic = text.undecorated(a) == text.undecorated(b)
+    remarks = (
+        bool(name) and not (cosmetic or new.path.endswith(".md")) and text.code(a) == text.code(b) != b""
+    )
+    if remarks and text.rewrapped(a, b):
+        kinds.append("formatted")
+        cosmetic = True
+    elif cosmetic and text.same_but_for_space(a, b, new.path.endswith(_INDENTED)):
+        kinds += ["formatted"] * (a != b)
+    else:
+        kinds.append("modified")
+        # Space that matters is no matter of style.
+        cosmetic &= text.fingerprint(a) != text.fingerprint(b)
+    change = Change(new.path, name, tuple(kinds), origin, cosmetic=cosmetic, remarks=remarks)
+    return _edit(change, before, after)
+
+
+def _edit(change: Change, before: list[bytes] | None, after: list[bytes] | None) -> Change:
+    came, went = _surplus(after or [], before or []), _surplus(before or [], after or [])
+    added, removed = Counter(text.line_hashes(came)), Counter(text.line_hashes(went))
+    return change._replace(
+        before="" if before is None else text.fingerprint(before),
+        after="" if after is None else text.fingerprint(after),
+        added=tuple(added - removed),
+        removed=tuple(removed - added),
+        words=() if change.cosmetic else tuple(sorted(text.word_hashes(b"\n".join(came + went)))[:MAX_WORDS]),
+    )
 
 
 def _surplus(lines: list[bytes], others: list[bytes]) -> list[bytes]:

@@ -11,6 +11,9 @@ from checkpoint.symbols.text import WORD, Version
 #: How alike two symbols must be, from 0 to 1: with different names, and with the same short name.
 RENAMED = 0.55
 MOVED = 0.40
+#: What other evidence adds to that.
+SAME_NAME, SAME_CALLER, SHARED_NAME, IN_PLACE = 0.3, 0.12, 0.1, 0.05
+OTHER_HOME, BY_WORDS_ALONE = 0.1, 0.15
 #: From this many words on, agreement in word order is proof enough, even if few whole lines survive.
 LONG = 50
 #: A body with fewer words (`pass`, `return None`) could be anyone's.
@@ -19,7 +22,7 @@ TRIVIAL = 4
 LEAD = 0.01
 MAX_PAIRS = 40_000
 
-_COMMENT = (b"#", b"//", b"/*", b"*", b"--", b"@")
+_COMMENT = (b"#", b"//", b"/*", b"*", b"--")
 
 
 class Side:
@@ -47,6 +50,15 @@ class Side:
         return [word for line in self.code for word in line]
 
     @cached_property
+    def header(self) -> list[bytes]:
+        """The words of its parameter list."""
+        own = re.escape(self.short.encode(errors="replace"))
+        found = re.search(
+            rb"(?m)^(?!\s*[*/#]).*?\b%s\s*\(([^)]*)" % own, b"\n".join(self.version.whole(self.name))
+        )
+        return WORD.findall(found[1]) if found else []
+
+    @cached_property
     def weights(self) -> Counter[tuple[bytes, ...]]:
         """Each distinct line, by the words that it holds."""
         return Counter(line for line in self.code for _ in line)
@@ -57,6 +69,15 @@ class Side:
         names = ["", *(short_name(symbol.name) for symbol in row), ""]
         at = row.index(self.symbol)
         return names[at], names[at + 2]
+
+    @cached_property
+    def callers(self) -> set[str]:
+        call = self.short.encode(errors="replace") + b"("
+        lines = [number for number, line in enumerate(self.version.lines, 1) if call in line]
+        functions = (
+            s for s in self.version.symbols.values() if s.kind == "function" and s is not self.symbol
+        )
+        return {s.name for s in functions if any(s.first <= number <= s.last for number in lines)}
 
     @property
     def trivial(self) -> bool:
@@ -90,6 +111,17 @@ def pair(gone: Sequence[Side], come: Sequence[Side], outers: dict[str, str]) -> 
     return pairs
 
 
+def usurper(old: Side, new: Side, gone: Sequence[Side], come: Sequence[Side]) -> Side | None:
+    """The neighbour that was renamed to an existing function's name, if that is where its new body came from."""
+    rivals = [side for side in gone if side.symbol.kind == old.symbol.kind == "function" and not side.trivial]
+    if not rivals or len(gone) * len(come) > MAX_PAIRS or (own := likeness(old, new)) >= RENAMED:
+        return None
+    rival = max(rivals, key=lambda side: likeness(side, new))
+    # The old body must have gone to another name, or be much the poorer match.
+    left = any(likeness(old, side) >= RENAMED for side in come)
+    return rival if likeness(rival, new) >= max(MOVED, own if left else 2 * own) else None
+
+
 def likeness(old: Side, new: Side) -> float:
     """Edits leave whole lines alone, whereas a look-alike differs a little in nearly every line."""
     if old.words == new.words:
@@ -99,7 +131,7 @@ def likeness(old: Side, new: Side) -> float:
     words: float = Indel.normalized_similarity(old.words, new.words)
     lines = 2 * (old.weights & new.weights).total() / (len(old.words) + len(new.words))
     mixed = (words + lines) / 2
-    return max(mixed, words - 0.15) if min(len(old.words), len(new.words)) >= LONG else mixed
+    return max(mixed, words - BY_WORDS_ALONE) if min(len(old.words), len(new.words)) >= LONG else mixed
 
 
 def _score(old: Side, new: Side, outers: dict[str, str]) -> float:
@@ -107,22 +139,23 @@ def _score(old: Side, new: Side, outers: dict[str, str]) -> float:
     same_outer = outers.get(new.outer, new.outer) == old.outer and (same_file or bool(new.outer))
     if old.short == new.short and same_outer:
         # Among overloads, the one that keeps its parameters is the same one, wherever its body went.
-        return 2 + likeness(old, new) + (old.code[:1] == new.code[:1])
+        return 2 + likeness(old, new) + (old.header == new.header)
     if (old.symbol.kind == "constant") != (new.symbol.kind == "constant"):
         return 0
     if old.short == new.short:
         alike = likeness(old, new)
-        return alike + 0.3 if alike >= (1 if old.trivial and new.outer else MOVED) else 0
+        return alike + SAME_NAME if alike >= (1 if old.trivial and new.outer else MOVED) else 0
     sizes = sorted((len(old.words), len(new.words)))
     if sizes[0] * 3 < sizes[1]:
         return 0
     alike = likeness(old, new)
-    if alike < RENAMED - 0.15:
+    if alike < MOVED:
         return 0
     in_place = same_outer and old.neighbours == new.neighbours
     if old.trivial or new.trivial:
         return alike if in_place and alike == 1 else 0
-    score = alike + 0.1 * _shared_words(old.short, new.short) + 0.05 * in_place - 0.1 * (not same_outer)
+    score = alike + SHARED_NAME * _shared_words(old.short, new.short) + IN_PLACE * in_place
+    score += SAME_CALLER * bool(same_file and old.callers & new.callers) if same_outer else -OTHER_HOME
     return score if score >= RENAMED else 0
 
 

@@ -12,6 +12,8 @@ _STRING_OR_SPACE = rb"""("(?:[^"\\\n]|\\.){0,200}"|(?<!\w)'(?:[^'\\\n]|\\.){0,20
 _SPACE = b" \t\r\n\f\v"
 _DECORATION = _SPACE + b"\"'`,;\\"
 _REMARK = (b"# ", b"#:", b"//", b"/*", b"* ", b"*/", b"-- ")
+_PACKAGED = (".java", ".kt", ".scala", ".go", ".cs", ".php")
+_HEAD_LINES = 100
 #: Their text includes what is defined inside them. A type's text leaves its members out.
 _WHOLE = ("function", "route", "constant")
 #: Words match on this many letters, which is stemming enough for identifiers.
@@ -38,6 +40,14 @@ class Version:
             found.setdefault(around[-1].name if around else "", []).append(symbol)
             around.append(symbol)
         return found
+
+    @cached_property
+    def package(self) -> bytes:
+        """Where a file says that it lives, in the languages whose symbols are known by that."""
+        if not self.path.endswith(_PACKAGED):
+            return b""
+        found = re.search(rb"(?m)^(?:package|namespace) +([\w.\\]+)", b"\n".join(self.lines[:_HEAD_LINES]))
+        return found[1] if found else b""
 
     def whole(self, name: str) -> list[bytes]:
         symbol = self.symbols.get(name)
@@ -101,6 +111,18 @@ def code(lines: list[bytes]) -> bytes:
         line for line in lines if not line.lstrip().startswith(_REMARK) and line.strip() != b"*"
     )
     return undecorated([re.sub(rb'(?ms)^[ \t]*r?""".*?"""', b"", kept) if b'"""' in kept else kept])
+
+
+def rewrapped(old: list[bytes], new: list[bytes]) -> bool:
+    """Whether only the line breaks of comments differ, and so where their markers stand."""
+    return len({fingerprint(line.lstrip().lstrip(b"/*#") for line in lines) for lines in (old, new)}) == 1
+
+
+def respelled(lines: list[bytes], old: str, new: str) -> list[bytes]:
+    if old == new:
+        return lines
+    pattern = re.compile(rb"(?<!\w)%s(?!\w)" % re.escape(old.encode(errors="replace")))
+    return [pattern.sub(lambda _: new.encode(errors="replace"), line) for line in lines]
 
 
 def _depths(lines: list[bytes]) -> list[int]:
