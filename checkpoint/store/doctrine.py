@@ -65,7 +65,7 @@ def parse(path: str, data: bytes | None) -> Rule:
     if len(data) > MAX_BYTES:
         raise ValueError(f"it is over the limit of {MAX_BYTES:,} bytes; split it")
     try:
-        text = data.decode("utf-8-sig").replace("\r\n", "\n")
+        text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8; save it as UTF-8") from None
     matter: dict[str, Any] = {}

@@ -68,6 +68,7 @@ def test_a_lesson_belongs_to_the_commit_that_wrote_it_and_stays_there(shop):
     first = shop.commit({"shop/CLAUDE.md": "- Always round down.\n"})
     both = "- Always round down.\n- Never log cards, password=hunter2.\n"
     second = shop.commit({"shop/CLAUDE.md": both}, "More", "--author=Teammate <teammate@example.com>")
+    assert "masked in 1" in shop.checkpoint("import", "--dry-run").stderr
     added = imported(shop, "lessons", "CLAUDE.md", cwd="shop")
     assert [(e["commit"], e["author"], e["on"]) for e in added] == [
         (first, "Test Author", ["shop/"]),
@@ -188,6 +189,7 @@ def test_a_review_comment_goes_to_the_commit_and_symbol_of_its_line(shop):
     assert (entry["commit"], entry["author"], entry["source"]) == (wrote, "teammate", "review")
     assert brief([entry]) == [("gotcha", "Mail can bounce.", MAIL)]
     assert "Mail can bounce." in shop.texts("context", MAIL)
+    assert "symbol" in [line["type"] for line in shop.note(wrote)]
 
 
 @pytest.mark.parametrize("subject", ["Squashed (#7)", "Rebased"])

@@ -33,6 +33,7 @@ def load(commit=None, **settings):
     [
         MONEY,
         "\ufeff" + MONEY.replace("\n", "\r\n"),
+        MONEY.replace("\n", "\r"),
         "\n\n" + MONEY.replace("---\n", "--- \n"),
         MONEY.replace("paths: [billing/, '*.sql']", "Path: billing/, *.sql").replace(
             "[Cart.total]", "Cart.total"

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from checkpoint.derive.carry import Cargo
 from checkpoint.errors import UsageError
 from checkpoint.git import history
 from checkpoint.git.repo import Repo
 from checkpoint.model import Entry
+from checkpoint.record.batch import Batch
 from checkpoint.record.importers import adr, commitlore, entire, lessons, memento, reviews
 from checkpoint.record.importers.harvest import Harvest
-from checkpoint.store import reader, writer
+from checkpoint.store import reader
+from checkpoint.store.redact import MASK
 
 _FROM_REFS: dict[str, Callable[[Harvest], None]] = {
     "commitlore": commitlore.read,
@@ -45,11 +48,24 @@ def run(repo: Repo, source: str | None = None, files: Sequence[str] = (), dry_ru
     known = _known(harvest)
     added = [(oid, entry) for oid, entry in harvest.found.values() if entry.id not in known]
     if added and not dry_run:
-        records: dict[str, list[Entry]] = {}
-        for oid, entry in added:
-            records.setdefault(oid, []).append(entry)
-        writer.add(repo, records, "import")
+        _write(repo, added)
+    if masked := sum(MASK in entry.text for _, entry in added):
+        harvest.warnings.append(
+            f"credentials are masked in {masked} of the entries; their sources are unchanged"
+        )
     return Imported(added, len(harvest.found) - len(added), harvest.warnings)
+
+
+def _write(repo: Repo, added: list[tuple[str, Entry]]) -> None:
+    """Record each commit in full: without its structure, a note cannot follow a squash."""
+    by_commit: dict[str, list[Entry]] = {}
+    for oid, entry in added:
+        by_commit.setdefault(oid, []).append(entry)
+    batch = Batch(repo)
+    batch.load(by_commit)
+    for oid, entries in by_commit.items():
+        batch.record(oid, Cargo(entries, [], []))
+    batch.write("import")
 
 
 def _known(harvest: Harvest) -> set[str]:

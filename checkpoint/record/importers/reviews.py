@@ -26,24 +26,26 @@ class _Place(NamedTuple):
 
 def read(harvest: Harvest, files: Sequence[str]) -> None:
     for file in files:
-        for number, comment in enumerate(_comments(file), 1):
+        for number, comment in enumerate(_comments(harvest, file), 1):
             try:
                 _add(harvest, comment)
-            except (KeyError, TypeError, ValueError, AttributeError) as error:
+            except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
                 cause = f"it has no {error}" if isinstance(error, KeyError) else error
                 raise UsageError(
                     f"{file}: item {number} is not a review comment: {cause}", f"save the output of `{FETCH}`"
                 ) from None
 
 
-def _comments(file: str) -> list[Any]:
+def _comments(harvest: Harvest, file: str) -> list[Any]:
     """The items of one page, of several in a row (`--paginate`), or of a list of pages (`--slurp`)."""
     try:
         with open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-") as opened:
             data = opened.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise UsageError(f"{file} is over {MAX_BYTES:,} bytes", "import one pull request at a time")
-        text = data.decode(json.detect_encoding(data)).strip()
+        if not (text := data.decode(json.detect_encoding(data)).strip()):
+            # `gh --jq` prints nothing when no comment passes its filter, so this is no error.
+            harvest.warnings.append(f"{file} is empty")
         comments: list[Any] = []
         position = 0
         while value := re.compile(r"\S").search(text, position):
