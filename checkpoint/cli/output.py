@@ -3,10 +3,10 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from checkpoint.model import Progress
+from checkpoint.model import Gap, Json, Progress
 from checkpoint.store.inert import inert
 
 
@@ -18,6 +18,17 @@ def print_json(data: object, compact: bool = False) -> None:
     import json
 
     print(json.dumps(data, indent=2 if sys.stdout.isatty() and not compact else None))
+
+
+def print_result(data: Json, gaps: Iterable[Gap] = ()) -> None:
+    print_json({"version": 1, **data, "warnings": [gap._asdict() for gap in gaps]})
+
+
+def print_lines(lines: Iterable[str], gaps: Iterable[Gap] = ()) -> None:
+    for gap in gaps:
+        warn(gap.message)
+    for line in lines:
+        say(line)
 
 
 def say(text: str) -> None:

@@ -4,6 +4,7 @@ from checkpoint.derive.targets import Target
 from checkpoint.index.digests import Digest
 from checkpoint.index.graph import Node
 from checkpoint.model import Entry, is_prose, split_ref
+from checkpoint.recall import fading
 from checkpoint.recall.answer import Item, Result
 from checkpoint.recall.gather import Gathered
 from checkpoint.recall.lineage import onward
@@ -40,6 +41,7 @@ def assess(memory: Memory, entry: Entry, digest: Digest | None, node: Node | Non
     item.orphaned = bool(anchor.on) and not living and not _removed_it(memory, entry, node)
     item.stale = item.orphaned or (bool(judged) and all(found.stale for found in judged))
     item.changed_in = next((found.changed_in for found in judged if found.changed_in), None)
+    item.standing = fading.faded(memory, item, node)
     return item
 
 

@@ -103,19 +103,25 @@ def trace(index: Index, start: dict[Version, Names], until: Node | None = None) 
 
 def onward(index: Index, node: Node, spelled: str) -> str | None:
     """Where a symbol or file of one commit is at the index's commit; None if it is gone."""
+    return fate(index, node, spelled)[0]
+
+
+def fate(index: Index, node: Node, spelled: str) -> tuple[str | None, Node]:
+    """What `onward` gives, and the last commit that moved or deleted it."""
     path, name = split_ref(spelled)
     while not _exists(index, path, name):
         later = [touch for touch in reversed(index.graph.touching(path)) if touch[0] > node]
         for (step, file), delta in zip(later, index.deltas.of(later), strict=True):
             leaves = not file.new or any(_leaves(change, path, name) for change in delta.changes)
+            node = step if leaves else node
             if leaves and (
                 heirs := [c for c in index.deltas.changes(step) if split_ref(c.origin) == (path, name)]
             ):
-                node, path, name = step, heirs[0].path, heirs[0].name
+                path, name = heirs[0].path, heirs[0].name
                 break
         else:
-            return None
-    return f"{path}::{name}" if name else path
+            return None, max([node, *index.graph.below(path)[:1]]) if path.endswith("/") else node
+    return f"{path}::{name}" if name else path, node
 
 
 def _leaves(change: Change, path: str, name: str) -> bool:
