@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 
 from checkpoint.errors import CheckpointError, GitError
@@ -58,23 +58,39 @@ def without(lines: set[bytes], purged: frozenset[str]) -> set[bytes]:
     return {line for line in lines if not (any(entry in line for entry in wanted) and holds(line))}
 
 
-def commit(repo: Repo, ref: str, parent: str | None, whole: Mapping[str, set[bytes]], action: str) -> None:
-    """Put a commit on `parent` that replaces some notes, and move `ref` to it only if that loses nothing."""
+def commit(
+    repo: Repo,
+    ref: str | None,
+    base: str | None,
+    whole: Mapping[str, set[bytes]],
+    action: str,
+    parents: Sequence[str] | None = None,
+) -> str:
+    """Make a commit that replaces some notes of `base`, which is its parent unless `parents` are given.
+
+    `ref` moves to it only if that loses nothing. Return the commit's id.
+    """
     try:
         identity = repo.run("var", "GIT_COMMITTER_IDENT").strip()
     except GitError:
         identity = b"checkpoint <checkpoint@localhost> %d +0000" % time.time()
     message = f"checkpoint: {action}\n".encode()
-    stream = [b"commit %s\ncommitter %s\ndata %d\n%s" % (ref.encode(), identity, len(message), message)]
-    if parent:
-        stream.append(f"from {parent}\n".encode())
+    name = (ref or "refs/checkpoint/unwritten").encode()
+    stream = [b"commit %s\nmark :1\ncommitter %s\ndata %d\n%s" % (name, identity, len(message), message)]
+    for number, parent in enumerate(filter(None, [base] if parents is None else parents)):
+        stream.append(f"{'merge' if number else 'from'} {parent}\n".encode())
+    if base and parents is not None:
+        tree = repo.objects.resolve(f"{base}^{{tree}}")
+        stream.append(f'M 040000 {tree} ""\n'.encode())
     for oid, lines in whole.items():
         deepest, *others = (path.encode() for path in reader.paths(oid))
         stream += [b"D %s\n" % path for path in (others if lines else [deepest, *others])]
         if data := notes.join(lines):
             stream.append(b"M 100644 inline %s\ndata %d\n%s\n" % (deepest, len(data), data))
+    # Git does not write a branch that ends with no commit.
+    stream.append(b"\nget-mark :1\n" + (b"" if ref else b"reset %s\n" % name))
     # With --done, a stream that is cut short by a kill changes nothing.
-    repo.run("fast-import", "--quiet", "--done", input=b"".join(stream) + b"done\n")
+    return repo.run("fast-import", "--quiet", "--done", input=b"".join(stream) + b"done\n").decode().strip()
 
 
 def clear_stale_lock(repo: Repo, ref: str) -> None:

@@ -1,0 +1,132 @@
+"""Take an entry back: drop a draft, add an event, or purge its text."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from checkpoint.derive import message
+from checkpoint.derive.carry import Cargo
+from checkpoint.errors import UsageError
+from checkpoint.git import history
+from checkpoint.git.repo import Repo
+from checkpoint.model import Entry, Event, Tombstone
+from checkpoint.recall.memory import Located, Memory
+from checkpoint.record import purge, sync, sync_remote
+from checkpoint.record.batch import Batch
+from checkpoint.record.note import current_agent
+from checkpoint.store import drafts, ids, notes, reader, writer
+
+
+class Copies(NamedTuple):
+    """Where an entry's text is."""
+
+    ids: set[str]  # of the entries with exactly this text
+    quoting: set[str]  # of other entries, whose longer text holds it
+    messages: list[str]  # commits whose message holds it
+
+
+def event(memory: Memory, located: Located, kind: str, **fields: Any) -> Event:
+    """Add an event to an entry. It goes to each commit that holds the entry, so any of them shares it."""
+    if located.digest is None:
+        raise UsageError(
+            f"{located.entry.id[:8]} is still a draft", "commit it first, or `checkpoint forget` it"
+        )
+    return _add_event(memory, located.entry.id, [located.digest.commit.oid], kind, **fields)
+
+
+def retract(memory: Memory, located: Located, reason: str | None = None) -> str:
+    """Drop a draft or retract an entry, and say which happened: dropped, retracted or unchanged."""
+    if located.digest is None:
+        drafts.drop(memory.repo, located.entry.id)
+        return "dropped"
+    if memory.standings.of(located.entry, located.digest).status == "retracted":
+        return "unchanged"
+    event(memory, located, "retracted", reason=reason)
+    return "retracted"
+
+
+def buried(repo: Repo, prefix: str) -> str | None:
+    """The purged id that starts with `prefix`, so that a purge that stopped half way can be run again."""
+    prefix = prefix.strip().lower()
+    found = [id for id in reader.Notes(repo).purged if prefix and id.startswith(prefix)]
+    return found[0] if len(found) == 1 else None
+
+
+def copies(repo: Repo, located: Located) -> Copies:
+    """Find an entry's text in every note, and in the commit messages of every branch and tag."""
+    entry, digest, _ = located
+    text = _plain(entry.text)
+    aliases = digest.aliases if digest else {}
+    found = Copies({entry.id, *(alias for alias, id in aliases.items() if id == entry.id)}, set(), [])
+
+    def look_at(entries: Iterable[Entry]) -> bool:
+        holding = [other for other in entries if f" {text} " in f" {_plain(other.text)} "]
+        for other in holding:
+            (found.ids if _plain(other.text) == text else found.quoting).add(other.id)
+        return bool(holding)
+
+    for _, lines in purge.contents(repo, reader.tips(repo).values()):
+        note = notes.parse(notes.join({line for line in lines if b'"entry"' in line or b'"subject"' in line}))
+        look_at(note.entries)
+        look_at(
+            e for line in note.commits if _plain(line["subject"]).count(text) for e in purge.in_subject(line)
+        )
+    word = max(text.split(), key=len, default="")[:100].replace("\0", "")
+    places = ("--exclude=refs/notes/*", "--all")
+    oids = repo.text("rev-list", "-F", f"--grep={word}", *places).split()
+    for oid, commit in history.commits(repo, [*([digest.commit.oid] if digest else []), *oids]).items():
+        if (
+            look_at(message.entries(commit))
+            or f" {text} " in f" {_plain(f'{commit.subject} {commit.body}')} "
+        ):
+            found.messages.append(oid)
+    return found
+
+
+def bury(repo: Repo, entry_ids: Iterable[str]) -> None:
+    """Write tombstones. From then on nothing serves these entries, or writes them again."""
+    actor, now = repo.identity()[0], ids.now()
+    stones = [Tombstone(id, actor, now) for id in sorted(entry_ids)]
+    writer.add(repo, {reader.key(repo, reader.TOMBSTONES): stones}, "purge")
+    for stone in stones:
+        drafts.drop(repo, stone.entry)
+
+
+def sharing(repo: Repo) -> list[str]:
+    """The remotes that may hold our notes: the default one, and each that we have had notes from."""
+    tips, usual = reader.tips(repo), sync_remote.default(repo)
+    return [name for name in sync_remote.names(repo) if name == usual or reader.TRACKING.format(name) in tips]
+
+
+def purge_remote(repo: Repo, name: str, seconds: int) -> bool:
+    """Replace a remote's notes history if it holds purged text, and say whether it did."""
+    remote = sync_remote.Remote(repo, name, seconds)
+    replaced = False
+    for address in remote.push_addresses():
+        remote.address = address
+        sync.receive(remote)
+        if remote.tip and purge.is_tainted(repo, remote.tip, reader.Notes(repo).purged):
+            purge.erase(repo, keep=remote.tracking)
+            sync.publish(remote, new_root=True)
+            replaced = True
+    return replaced
+
+
+def _add_event(memory: Memory, id: str, commits: list[str], kind: str, **fields: Any) -> Event:
+    repo = memory.repo
+    if len(fields.get("reason") or "") > notes.MAX_TEXT:
+        raise UsageError(f"the reason is over {notes.MAX_TEXT:,} characters", "shorten it")
+    made = Event(
+        ids.fresh_id(), id, kind, repo.identity()[0], ids.now(), **{"agent": current_agent(), **fields}
+    )
+    holders = {*commits, *memory.index.holding([f"id {id}"])}
+    batch = Batch(repo)
+    for oid in batch.load(holders):
+        batch.record(oid, Cargo([], [made], []))
+    # A handoff has no commit, and this clone may have only the note of one.
+    batch.gained |= {oid: Cargo([], [made], []) for oid in holders - batch.commits.keys()}
+    batch.write(kind)
+    return made
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,69 @@
+"""What is waiting, unshared or unrecorded in this clone. It needs no network."""
+
+from typing import NamedTuple
+
+from checkpoint.errors import UsageError
+from checkpoint.git.repo import Repo
+from checkpoint.model import Entry
+from checkpoint.recall.memory import Memory
+from checkpoint.record import sync, sync_notes, sync_remote
+from checkpoint.store import reader
+
+#: How many commits back from HEAD count as recent.
+RECENT = 50
+
+
+class Unshared(NamedTuple):
+    """As of the last fetch."""
+
+    remote: str | None
+    notes: int  # that `sync` would publish
+    entries: int  # in those notes, beyond the prose of messages
+    unpushed: int  # such entries on this branch that wait for their commits to be pushed
+
+
+class Status(NamedTuple):
+    drafts: list[Entry]
+    unshared: Unshared
+    unrecorded: list[str]  # newest first
+
+
+def status(memory: Memory, hooks_work: bool) -> Status:
+    return Status(memory.drafts, unshared(memory.repo), unrecorded(memory.repo, hooks_work))
+
+
+def unshared(repo: Repo) -> Unshared:
+    if not (remote := sync_remote.default(repo)):
+        return Unshared(None, 0, 0, 0)
+    theirs, reach = sync.last_known(repo, remote)
+    ready = {
+        oid: sync.stated(after - there) for oid, there, after in sync_notes.outgoing(repo, theirs, reach)
+    }
+    head = repo.head()
+    waiting = sync.unshared(repo, remote, [head] if head else [])
+    entries = set().union(*ready.values())
+    return Unshared(remote, len(ready), len(entries), len(waiting - entries))
+
+
+def unrecorded(repo: Repo, hooks_work: bool) -> list[str]:
+    """The user's recent commits that have no note, without those from before they began to record."""
+    try:
+        email = repo.identity()[1].lower()
+    except UsageError:
+        return []
+    if not (repo.root and (head := repo.head())):
+        return []
+    listed = repo.text(
+        "rev-list", f"--max-count={RECENT}", "--no-commit-header", "--format=%H %ae %ce", head, "--"
+    )
+    # A forge commits a squash in its author's name, and no hook of theirs could have seen it.
+    own = [
+        line.partition(" ")[0] for line in listed.lower().split("\n") if line.endswith(f" {email} {email}")
+    ]
+    tips = reader.tips(repo).values()
+    noted = [bool(reader.blobs(repo, tips, oid)) for oid in own]
+    if any(noted):
+        own = own[: len(noted) - noted[::-1].index(True)]
+    elif hooks_work:
+        return []
+    return [oid for oid, has_note in zip(own, noted, strict=False) if not has_note]
