@@ -165,6 +165,16 @@ def wikilinks(text: str) -> list[str]:
     return [inside.partition("|")[0] for inside, closed, _ in parts if closed and inside[:1].strip()]
 
 
+def identity(commit: Commit) -> tuple[str, int, str]:
+    """What a rebase or cherry-pick keeps of a commit."""
+    return commit.email, commit.time, commit.subject
+
+
+def is_instruction(entry: Entry) -> bool:
+    """Whether this is only a subject that tells `git rebase --autosquash` what to do."""
+    return entry.bare and entry.text.startswith(("fixup! ", "squash! ", "amend! "))
+
+
 def ref(path: str, name: str = "") -> str:
     """Spell a symbol, or a file when there is no name."""
     return f"{path}::{name}" if name else path

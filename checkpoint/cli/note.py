@@ -15,7 +15,7 @@ from functools import partial
 
 from checkpoint.cli.output import add_json, print_json, say, warn
 from checkpoint.git.repo import Repo
-from checkpoint.record import note
+from checkpoint.record import note, pending
 
 _OPTIONS = {
     "why": ("rationale", "the reason for the change"),
@@ -48,6 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with Repo() as repo:
+        pending.finish(repo)
         stated = note.state(
             *(repo, args.statements or (), args.on or (), args.commit, args.supersedes or ()),
             *(args.test, args.confidence, args.agent),

@@ -1,17 +1,33 @@
-"""Give commits their notes."""
+"""Give each commit made in this work tree its note: structure, message, drafts, and what it replaces."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 
-from checkpoint.derive import message, structure
-from checkpoint.derive.diff import CommitDiff
+from checkpoint.derive import carry, message, structure
+from checkpoint.derive.carry import Cargo
 from checkpoint.derive.source import Sources
-from checkpoint.git import history
 from checkpoint.git.repo import Repo
-from checkpoint.git.snapshot import Snapshot
 from checkpoint.model import Change, Commit, Entry, FileChange
-from checkpoint.store import config, drafts, files, writer
+from checkpoint.record import pending, reflog, waiting
+from checkpoint.record.batch import Batch
+from checkpoint.record.note import current_agent
+from checkpoint.record.pending import finish
+from checkpoint.record.reflog import Step
+from checkpoint.record.timeline import Hook, Timeline
+from checkpoint.store import drafts, files
+from checkpoint.store.inert import one_line
 from checkpoint.store.notes import Record
+from checkpoint.store.redact import redact
+
+__all__ = ["attach", "catch_up", "finish", "records", "run"]
+
+#: How long a hook parses one commit before it leaves the rest to the next command.
+HOOK_SECONDS = 0.8
+#: How many steps after a reset a commit may still be its successor, and how many resets are looked at.
+RESET_STEPS = 20
+MAX_RESETS = 3
+_UNFINISHED = "unfinished"
 
 
 def records(
@@ -22,20 +38,141 @@ def records(
 
 
 def attach(repo: Repo, oid: str, entries: Sequence[Entry]) -> None:
-    sources = Sources(repo, config.load(Snapshot(repo, oid)).exclude)
-    changed = history.changed_files(repo, [oid]).get(oid, [])
-    changes = CommitDiff(sources, oid, changed).changes()
-    writer.add(
-        repo, {oid: [*records(sources, history.commits(repo, [oid])[oid], changed, changes), *entries]}
-    )
+    """Add entries to a commit's note, recording the commit first if need be."""
+    batch = Batch(repo)
+    batch.load([oid])
+    batch.record(oid, Cargo(list(entries), [], []))
+    batch.write("note")
 
 
 def catch_up(repo: Repo, agent: str | None = None) -> list[str]:
-    if not (head := repo.head()):
+    """Record the commits that no hook has. `agent` made those of the last minutes."""
+    return run(repo, None, agent) if repo.root else []
+
+
+def run(
+    repo: Repo, hook: Hook | None, agent: str | None = None, patience: float = files.LOCK_SECONDS
+) -> list[str]:
+    """Do all that is left to do, and return the lines to show. Each part can be done again without harm."""
+    with files.lock(os.path.join(repo.state, "capture.lock"), patience):
+        timeline = Timeline(repo, hook, drafts.load(repo))
+        later = os.path.join(repo.state, _UNFINISHED)
+        unfinished = set(files.read(later).decode().split())
+        lines = []
+        if timeline.todo or (unfinished and not hook):
+            batch = Batch(repo, HOOK_SECONDS if hook else float("inf"))
+            taken = _capture(batch, timeline, current_agent() if hook else agent)
+            if hook and (cut := batch.unfinished.intersection(batch.fresh)):
+                unfinished |= cut
+                files.write(later, " ".join(unfinished).encode())
+            for oid in () if hook else batch.load(unfinished):
+                batch.describe(oid)
+            batch.write("record")
+            for entry in taken:
+                drafts.drop(repo, entry.id)
+            lines = _report(batch, len(timeline.drafts) - len(taken))
+        timeline.save()
+        if not (hook and unfinished):
+            files.remove(later)
+            files.remove(os.path.join(repo.state, pending.MARKER))
+        return lines
+
+
+def _capture(batch: Batch, timeline: Timeline, agent: str | None) -> list[Entry]:
+    """Gather the notes of the steps to do, in order, and return the drafts that went into them."""
+    batch.load(step.new for step in timeline.todo if step.kind != "rebase")
+    todo = [step for step in timeline.todo if step.kind == "rebase" or step.new in batch.commits]
+    taken: list[Entry] = []
+    for number, step in enumerate(todo):
+        authored = [step] if step.kind in reflog.AUTHORED else []
+        if step.kind == "rebase":
+            from checkpoint.record import rebase
+
+            cargoes, authored = rebase.follow(batch, step, timeline.rebase_state(step))
+        else:
+            cargoes = {step.new: _inherited(batch, timeline, step)}
+        by_agent = {move.new for move in authored if timeline.is_current(step)}
+        for oid, cargo in cargoes.items():
+            batch.record(oid, cargo, agent if oid in by_agent else None)
+        ahead = [later for later in todo[number + 1 :] if later.kind in reflog.AUTHORED]
+        for draft in timeline.drafts:
+            since = [move for move in authored if timeline.follows(move, draft)]
+            if since and draft.entry not in taken and (home := _home(batch, timeline, draft, since, ahead)):
+                batch.record(home, Cargo([draft.entry], [], []))
+                taken.append(draft.entry)
+    return taken
+
+
+def _home(
+    batch: Batch, timeline: Timeline, draft: drafts.Draft, steps: list[Step], ahead: list[Step]
+) -> str | None:
+    if found := waiting.certain(batch, draft.entry, steps + ahead):
+        return found.new if found in steps else None
+    if timeline.hook and timeline.hook.stdin is None:
+        # The pre-commit framework has stashed the uncommitted changes, so the next command decides.
+        timeline.undecided.add(draft.entry.id)
+        return None
+    return None if waiting.has_work_left(batch, draft.entry) else steps[0].new
+
+
+def _inherited(batch: Batch, timeline: Timeline, step: Step) -> Cargo:
+    """What a commit takes over from others; the nearest original comes first."""
+    earlier = (
+        [s for s in timeline.steps if s.at < step.at][-RESET_STEPS:]
+        if step.kind in ("commit", "amend")
+        else []
+    )
+    resets = [s for s in earlier if s.kind == "reset" and s.old != s.new][::-1][:MAX_RESETS]
+    picked, squashed = (timeline.prepared(step, name) for name in ("CHERRY_PICK_HEAD", "SQUASH_MSG"))
+    is_squash = step.kind == "commit" and (squashed or "\nAuthor: " in batch.commits[step.new].body)
+    if not (resets or is_squash or step.kind in ("amend", "cherry-pick")):
+        return Cargo([], [], [])
+    from checkpoint.record import rewrites
+
+    cargoes = []
+    if step.kind == "amend":
+        cargoes.append(rewrites.one_to_one(batch, step.old, step.new))
+    if step.kind == "cherry-pick":
+        cargoes.append(rewrites.picked(batch, step.new, picked.split()))
+    if is_squash:
+        cargoes.append(rewrites.squashed(batch, step.new, squashed))
+    cargoes += [rewrites.after_reset(batch, step.new, reset.old, reset.new) for reset in resets]
+    return carry.together(cargoes)
+
+
+def _report(batch: Batch, waiting_drafts: int) -> list[str]:
+    changed = [oid for oid, cargo in batch.gained.items() if oid in batch.fresh or any(cargo)]
+    if not changed:
         return []
-    waiting = [draft.entry for draft in drafts.load(repo) if draft.head != head]
-    attach(repo, head, waiting)
-    for entry in waiting:
-        drafts.drop(repo, entry.id)
-    files.remove(os.path.join(repo.state, "pending"))
-    return [f"recorded {head[:7]}"]
+    entries = {entry.id: entry for oid in changed for entry in batch.cargo(oid).entries}
+    events = [event for oid in changed for event in batch.cargo(oid).events if event.kind == "superseded"]
+    retired = {event.entry for event in events}
+    words = {carry.wording(entry) for entry in entries.values() if not entry.bare and entry.id not in retired}
+    kinds = Counter(kind for kind, _ in words)
+    parts = [", ".join(_count(kinds[kind], kind) for kind in sorted(kinds))]
+    if len(changed) == 1:
+        symbols = sum(bool(change.name) for change in batch.changes(changed[0]))
+        size = _count(len(batch.files[changed[0]]), "file")
+        parts.insert(0, f"{_count(symbols, 'symbol')} in {size}" if symbols else size)
+    if batch.unfinished.intersection(changed):
+        parts.append("cut short for now, and the next command completes it")
+    elif any(len(batch.files[oid]) > structure.MAX_FILES for oid in changed):
+        parts.append(f"cut short at {structure.MAX_FILES} files")
+    if waiting_drafts:
+        parts.append(f"{_count(waiting_drafts, 'draft')} still waiting")
+    what = changed[0][:7] if len(changed) == 1 else f"{len(changed)} commits"
+    lines = [": ".join(filter(None, [f"recorded {what}", "; ".join(filter(None, parts))]))]
+    for id in sorted(batch.newly_superseded() & entries.keys()):
+        text = one_line(entries[id].text)
+        text = text if len(text) <= 60 else f"{text[:57]}..."
+        lines.append(f'the new message supersedes {entries[id].kind} {id[:8]}: "{text}"')
+    for oid in batch.fresh:
+        said = f"{batch.commits[oid].subject}\n\n{batch.commits[oid].body}"
+        if redact(said) != said:
+            lines.append(f"masked a credential in the note; the message of {oid[:7]} still holds it")
+    return [*lines, *batch.warnings, *dict.fromkeys(gap.message for gap in batch.sources.gaps)]
+
+
+def _count(number: int, noun: str) -> str:
+    noun = "rejected alternative" if noun == "rejected" else noun
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

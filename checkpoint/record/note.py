@@ -8,6 +8,7 @@ from checkpoint.errors import UsageError
 from checkpoint.git.repo import Repo
 from checkpoint.git.snapshot import Snapshot
 from checkpoint.model import KINDS, Entry
+from checkpoint.record import reflog
 from checkpoint.store import config, drafts, ids
 from checkpoint.store.inert import inert, one_line
 from checkpoint.store.notes import MAX_TEXT
@@ -69,9 +70,9 @@ def state(
 
         capture.attach(repo, oid, entries)
     else:
-        head = repo.head()
+        marks = reflog.read(repo).marks
         for entry in entries:
-            drafts.save(repo, drafts.Draft(entry, head))
+            drafts.save(repo, drafts.Draft(entry, repo.head(), marks[-1] if marks else None))
     typed = [*(text for _, text in statements), test or ""]
     return Stated(entries, any(redact(text) != text for text in map(inert, typed)), oid)
 

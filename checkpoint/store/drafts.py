@@ -16,10 +16,12 @@ IN_WORK_TREE = ".checkpoint/drafts"
 class Draft(NamedTuple):
     entry: Entry
     head: str | None  # the commit that was checked out when it was stated
+    mark: str | None = None  # where HEAD's reflog ended then; HEAD may come to one commit many times
 
 
 def save(repo: Repo, draft: Draft) -> None:
-    line = json.dumps({**json.loads(notes.encode(draft.entry)), "head": draft.head}).encode() + b"\n"
+    fields = {**json.loads(notes.encode(draft.entry)), "head": draft.head, "mark": draft.mark}
+    line = json.dumps(fields).encode() + b"\n"
     private, fallback = _folders(repo)
     try:
         files.write(os.path.join(private, f"{draft.entry.id}.json"), line)
@@ -35,7 +37,8 @@ def load(repo: Repo) -> list[Draft]:
     found = []
     for path in _paths(repo):
         line = files.read(path)
-        found += [Draft(entry, json.loads(line).get("head")) for entry in notes.parse(line).entries]
+        for entry in notes.parse(line).entries:
+            found.append(Draft(entry, *map(json.loads(line).get, ("head", "mark"))))
     return sorted(found, key=lambda draft: (draft.entry.date, draft.entry.id))
 
 
