@@ -1,6 +1,6 @@
 """Fill the index in bulk. Each batch is stored as it is finished, so an interrupted run resumes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from checkpoint.index import words, workers
@@ -16,11 +16,16 @@ JOB = 400
 def fill(index: Index, nodes: Sequence[Node]) -> None:
     """Compare every file that these commits changed, and read their messages."""
     wanted = {node.seq for node in nodes}
-    # A file's versions go to one worker, which then parses only what differs from one to the next.
-    paths = [(len(seqs), (path, seqs)) for path, seqs in index.deltas.lacking(wanted).items()]
-    workers.run(index, "Parsing", _parse, list(_grouped(sorted(paths, reverse=True), JOB)))
+    parse(index, index.deltas.lacking(wanted))
     unread = sorted(wanted.intersection(index.db.column("SELECT seq FROM unsearched")))
     workers.run(index, "Reading messages", _read, list(_grouped(((1, seq) for seq in unread), BATCH)))
+
+
+def parse(index: Index, versions: Mapping[str, list[int]]) -> None:
+    """Compare each path in the commits with these numbers."""
+    # A file's versions go to one worker, which then parses only what differs from one to the next.
+    paths = [(len(seqs), (path, seqs)) for path, seqs in versions.items()]
+    workers.run(index, "Parsing", _parse, list(_grouped(sorted(paths, reverse=True), JOB)))
 
 
 def _parse(index: Index, job: list[tuple[str, list[int]]]) -> int:
