@@ -15,7 +15,7 @@ MAX_ANCHORS = 30
 
 
 def idle_days(memory: Memory, item: Item, node: Node) -> int:
-    """Days of history since an assessed entry lost its anchor, or was last vouched for; 0 if its code lives."""
+    """Days of history since an assessed entry lost its anchor or was vouched for; 0 if its code lives."""
     # That an attempt was reverted is worth knowing precisely because its code is gone.
     if (item.on and not item.orphaned) or item.standing.reverted_by:
         return 0
