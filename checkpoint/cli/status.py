@@ -11,6 +11,7 @@ import argparse
 
 from checkpoint.cli import output, reading
 from checkpoint.git.repo import Repo
+from checkpoint.index.relink import Stray
 from checkpoint.install import doctor
 from checkpoint.model import Entry
 from checkpoint.record import status
@@ -36,13 +37,21 @@ def run(args: argparse.Namespace) -> None:
                 "version": 1,
                 "drafts": [_as_json(entry) for entry in found.drafts],
                 "unshared": found.unshared._asdict(),
+                "unclear": [_stray_as_json(stray) for stray in found.unclear],
+                "unplaced": [_stray_as_json(stray) for stray in found.unplaced],
                 "hooks": [gap._asdict() for gap in hooks],
                 "unrecorded": {"commits": found.unrecorded, "command": backfill},
                 "warnings": [gap._asdict() for gap in warnings],
             }
         )
         return
-    lines = [*_drafts(found.drafts), *_unshared(found.unshared), *(f"Hooks: {gap.message}" for gap in hooks)]
+    lines = [
+        *_drafts(found.drafts),
+        *_unshared(found.unshared),
+        *_strays(found.unclear),
+        *_strays(found.unplaced),
+    ]
+    lines += [f"Hooks: {gap.message}" for gap in hooks]
     if found.unrecorded:
         commits = _some([oid[:7] for oid in found.unrecorded])
         lines.append(f"Your recent commits without a note: {commits}; run `{backfill}`")
@@ -70,6 +79,37 @@ def _unshared(found: status.Unshared) -> list[str]:
     return lines
 
 
+def _strays(strays: list[Stray]) -> list[str]:
+    lines = []
+    newest = sorted(strays, key=lambda stray: -stray.commit.time)
+    for stray in newest[:MAX_LISTED]:
+        commit, choice = stray.commit, " or ".join(oid[:7] for oid in stray.candidates)
+        title = f'{commit.oid[:7]} "{_quote(commit.subject)}"'
+        title = (
+            f"Unclear: {title} may have become {choice}" if choice else f"Unplaced: {title} has no successor"
+        )
+        lines += [f"{title}; run `{_relink(stray)}`, or `checkpoint forget ID` for each of:"]
+        lines += map(_line, stray.entries)
+    if more := len(newest[MAX_LISTED:]):
+        lines.append(f"{more:,} more like these; `checkpoint relink` lists them")
+    return lines
+
+
+def _relink(stray: Stray) -> str:
+    new = stray.candidates[0][:12] if len(stray.candidates) == 1 else "NEW"
+    return f"checkpoint relink {stray.commit.oid[:12]} {new}"
+
+
+def _stray_as_json(stray: Stray) -> dict[str, object]:
+    return {
+        "commit": stray.commit.oid,
+        "subject": stray.commit.subject,
+        "entries": [_as_json(entry) for entry in stray.entries],
+        "candidates": stray.candidates,
+        "command": _relink(stray),
+    }
+
+
 def _backfill(repo: Repo, commits: list[str]) -> str | None:
     if not commits:
         return None
@@ -78,10 +118,13 @@ def _backfill(repo: Repo, commits: list[str]) -> str | None:
 
 
 def _line(entry: Entry) -> str:
-    text = one_line(entry.text)
     on = f" on {one_line(_some(list(entry.on)))}" if entry.on and not entry.inferred else ""
-    quote = text if len(text) <= MAX_QUOTE else f"{text[: MAX_QUOTE - 3]}..."
-    return f'  {entry.kind} {entry.id[:8]}{on}: "{quote}"'
+    return f'  {entry.kind} {entry.id[:8]}{on}: "{_quote(entry.text)}"'
+
+
+def _quote(text: str) -> str:
+    text = one_line(text)
+    return text if len(text) <= MAX_QUOTE else f"{text[: MAX_QUOTE - 3]}..."
 
 
 def _as_json(entry: Entry) -> dict[str, object]:

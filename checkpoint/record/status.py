@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from checkpoint.errors import UsageError
 from checkpoint.git.repo import Repo
+from checkpoint.index import relink
 from checkpoint.model import Entry
 from checkpoint.recall.memory import Memory
 from checkpoint.record import sync, sync_notes, sync_remote
@@ -26,10 +27,15 @@ class Status(NamedTuple):
     drafts: list[Entry]
     unshared: Unshared
     unrecorded: list[str]  # newest first
+    unclear: list[relink.Stray]
+    unplaced: list[relink.Stray]
 
 
 def status(memory: Memory, hooks_work: bool) -> Status:
-    return Status(memory.drafts, unshared(memory.repo), unrecorded(memory.repo, hooks_work))
+    repo, strays = memory.repo, relink.find(memory.index)
+    return Status(
+        memory.drafts, unshared(repo), unrecorded(repo, hooks_work), strays.unclear, strays.unplaced
+    )
 
 
 def unshared(repo: Repo) -> Unshared:

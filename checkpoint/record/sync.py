@@ -28,10 +28,11 @@ class Synced(NamedTuple):
 
 def sync(repo: Repo, given: str | None, progress: Progress) -> Synced:
     """Fetch a remote's notes, merge them by union, and publish the lines of the commits that it has."""
-    remote = Remote(repo, sync_remote.choose(repo, given), config.load(Snapshot(repo)).sync_timeout)
+    settings = config.load(Snapshot(repo))
+    remote = Remote(repo, sync_remote.choose(repo, given), settings.sync_timeout)
     received = receive(remote)
     warnings = purge.follow(repo, remote.tracking, remote.shown)
-    linked = _link(remote, progress)
+    linked = _link(remote, settings.exclude, progress)
     published = 0
     for address in remote.push_addresses():
         if address != remote.address:
@@ -48,7 +49,7 @@ def receive(remote: Remote) -> int:
     repo = remote.repo
     before = reader.tips(repo).get(remote.tracking)
     _retrying(remote, remote.fetch, "fetch notes from", "check the remote's address and your access to it")
-    return sum(sync_notes.absorb(repo, tip) for tip in dict.fromkeys((before, remote.tip)) if tip)
+    return sum(sync_notes.absorb(repo, tip) for tip in dict.fromkeys((remote.tip, before)) if tip)
 
 
 def publish(remote: Remote, soon: Sequence[str] = (), new_root: bool = False) -> int:
@@ -127,8 +128,20 @@ def _branches(repo: Repo, name: str) -> list[str]:
     return repo.text("for-each-ref", "--format=%(objectname)", f"refs/remotes/{name}/").split()
 
 
-def _link(remote: Remote, progress: Progress) -> int:
-    return 0
+def _link(remote: Remote, exclude: tuple[str, ...], progress: Progress) -> int:
+    """Record the rewrites that no hook saw. The default branch may hold a squash that we have not pulled."""
+    from checkpoint.index import index
+    from checkpoint.record import links
+
+    repo, linked = remote.repo, 0
+    if not reader.tips(repo):
+        return 0
+    default = _retrying(remote, remote.default_tip, "fetch from", "run the command again")
+    for at in filter(None, dict.fromkeys((default, repo.head()))):
+        tips = list(dict.fromkeys(reader.tips(repo).values()))
+        with index.opened(repo, at, tips, exclude, progress) as opened:
+            linked += links.record(opened)
+    return linked
 
 
 def _retrying(remote: Remote, work: Callable[[], T], doing: str, hint: str) -> T:

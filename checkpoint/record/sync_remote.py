@@ -91,6 +91,8 @@ class Remote:
             writer.clear_stale_lock(self.repo, self.tracking)
             self._bring([f"+{reader.LOCAL}:{self.tracking}"])
             self.tip = reader.tips(self.repo)[self.tracking]
+        if self.tip and history.promisor(self.repo):
+            self._complete(self.tip)
         if not os.path.exists(asked := os.path.join(self.repo.shared_state, reader.ASKED)):
             files.write(asked, b"")
 
@@ -144,8 +146,20 @@ class Remote:
                 return True
         return False
 
-    def _bring(self, refspecs: list[str]) -> None:
-        self._run(*_FETCH, _ALONE, "--stdin", "--", self.address, input=os.fsencode("\n".join(refspecs)))
+    def _complete(self, tip: str) -> None:
+        """A partial clone fetches notes without their content, and we must not replace what we cannot read."""
+        asked: list[str] = []
+        while True:
+            listed = self.repo.text("rev-list", "--objects", "--quiet", "--missing=print", tip)
+            if not (missing := sorted(listed.replace("?", "").split())):
+                return
+            if missing == asked:
+                raise GitError("it did not send the content of its notes")
+            self._bring(asked := missing, "-c", "fetch.negotiationAlgorithm=noop")
+
+    def _bring(self, refspecs: list[str], *settings: str) -> None:
+        wanted = os.fsencode("\n".join(refspecs))
+        self._run(*settings, *_FETCH, _ALONE, "--stdin", "--", self.address, input=wanted)
 
     def _run(self, *args: str, input: bytes = b"") -> bytes:
         left, started = self.time_left(), time.monotonic()
