@@ -31,7 +31,7 @@ def advance(repo, files=None):
     """Give main a commit, and come back."""
     repo.git("switch", "-q", "main")
     repo.commit(files or {f"other{repo.clock}.txt": "other\n"}, "Move on")
-    repo.git("switch", "-q", "-")
+    repo.git("switch", "-q", "topic")
 
 
 def stated(repo, revision="HEAD", status="active"):

@@ -142,6 +142,9 @@ def _counterparts(trace: Trace, changes: Sequence[Change], same: bool) -> dict[s
     for ref, own in trace.changes.items():
         if change := known.get(trace.renames.get(ref, ref)) or known.get(ref) or known.get(own.origin):
             found[ref] = change
+            if change.changes == ("added",) and (gone := known.get(ref)) and gone.changes == ("deleted",):
+                # Renamed and much changed at once, a symbol looks deleted and added.
+                found[ref] = change._replace(removed=gone.removed)
     taken = {change.ref for change in found.values()}
     free: dict[int | str, list[Change]] = {}
     for change in changes if len(found) < len(trace.changes) else ():

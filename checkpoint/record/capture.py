@@ -56,7 +56,7 @@ def run(
     """Do all that is left to do, and return the lines to show. Each part can be done again without harm."""
     with files.lock(os.path.join(repo.state, "capture.lock"), patience):
         timeline = Timeline(repo, hook, drafts.load(repo))
-        later = os.path.join(repo.state, _UNFINISHED)
+        later, marker = (os.path.join(repo.state, name) for name in (_UNFINISHED, pending.MARKER))
         unfinished = set(files.read(later).decode().split())
         lines = []
         if timeline.todo or (unfinished and not hook):
@@ -65,6 +65,7 @@ def run(
             if hook and (cut := batch.unfinished.intersection(batch.fresh)):
                 unfinished |= cut
                 files.write(later, " ".join(unfinished).encode())
+                files.write(marker, b"")
             for oid in () if hook else batch.load(unfinished):
                 batch.describe(oid)
             batch.write("record")
@@ -74,7 +75,7 @@ def run(
         timeline.save()
         if not (hook and unfinished):
             files.remove(later)
-            files.remove(os.path.join(repo.state, pending.MARKER))
+            files.remove(marker)
         return lines
 
 
@@ -84,13 +85,7 @@ def _capture(batch: Batch, timeline: Timeline, agent: str | None) -> list[Entry]
     todo = [step for step in timeline.todo if step.kind == "rebase" or step.new in batch.commits]
     taken: list[Entry] = []
     for number, step in enumerate(todo):
-        authored = [step] if step.kind in reflog.AUTHORED else []
-        if step.kind == "rebase":
-            from checkpoint.record import rebase
-
-            cargoes, authored = rebase.follow(batch, step, timeline.rebase_state(step))
-        else:
-            cargoes = {step.new: _inherited(batch, timeline, step)}
+        cargoes, authored = _follow(batch, timeline, step)
         by_agent = {move.new for move in authored if timeline.is_current(step)}
         for oid, cargo in cargoes.items():
             batch.record(oid, cargo, agent if oid in by_agent else None)
@@ -101,6 +96,27 @@ def _capture(batch: Batch, timeline: Timeline, agent: str | None) -> list[Entry]
                 batch.record(home, Cargo([draft.entry], [], []))
                 taken.append(draft.entry)
     return taken
+
+
+def _follow(batch: Batch, timeline: Timeline, step: Step) -> tuple[dict[str, Cargo], list[Step]]:
+    """The commits that a step made, with what each inherits, and those of them that the user wrote."""
+    authored = [step] if step.kind in reflog.AUTHORED else []
+    try:
+        if step.kind == "rebase":
+            from checkpoint.record import rebase
+
+            return rebase.follow(batch, step, timeline.rebase_state(step))
+        return {step.new: _inherited(batch, timeline, step)}, authored
+    except OSError:
+        raise
+    except Exception as error:
+        # The cursor must get past this step, or no later commit would be recorded either.
+        from checkpoint.store import log
+
+        details = log.failure(batch.repo.shared_state, error)
+        said = f"could not follow the rewrite into {step.new[:7]}; run `checkpoint relink`"
+        batch.warnings.append(f"{said} (details in {details})")
+        return {} if step.kind == "rebase" else {step.new: Cargo([], [], [])}, authored
 
 
 def _home(
@@ -143,7 +159,7 @@ def _inherited(batch: Batch, timeline: Timeline, step: Step) -> Cargo:
 def _report(batch: Batch, waiting_drafts: int) -> list[str]:
     changed = [oid for oid, cargo in batch.gained.items() if oid in batch.fresh or any(cargo)]
     if not changed:
-        return []
+        return batch.warnings
     entries = {entry.id: entry for oid in changed for entry in batch.cargo(oid).entries}
     events = [event for oid in changed for event in batch.cargo(oid).events if event.kind == "superseded"]
     retired = {event.entry for event in events}

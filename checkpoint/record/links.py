@@ -36,7 +36,7 @@ def settle(index: Index, old: str, new: str) -> Placed:
     """Link two commits because the user says so. Every entry is copied, whether or not its change is found."""
     origin, successor = _pair(index, old, new)
     if not origin.entries:
-        raise UsageError(f"{old} has no entries to pass on", "`checkpoint status` lists those that have")
+        raise UsageError(f"{old} has no entries", "see `checkpoint status`")
     batch = Batch(index.repo)
     oid, source = successor.commit.oid, origin.commit.oid
     changes = carry.noted_changes(index.digests.note(source))

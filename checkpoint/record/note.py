@@ -70,9 +70,9 @@ def state(
 
         capture.attach(repo, oid, entries)
     else:
-        marks = reflog.read(repo).marks
+        head, mark = repo.head(), reflog.mark(repo)
         for entry in entries:
-            drafts.save(repo, drafts.Draft(entry, repo.head(), marks[-1] if marks else None))
+            drafts.save(repo, drafts.Draft(entry, head, mark))
     typed = [*(text for _, text in statements), test or ""]
     return Stated(entries, any(redact(text) != text for text in map(inert, typed)), oid)
 

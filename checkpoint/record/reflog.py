@@ -7,6 +7,8 @@ from zlib import crc32
 
 from checkpoint.git.repo import Repo
 
+#: The mark of a repository that has no commit yet.
+BEGINNING = "beginning"
 WINDOWS = (64, 1024, 16384)
 #: The steps that make a commit. The user writes the first four; git replays or composes the others.
 AUTHORED = ("commit", "amend", "revert", "merge")
@@ -44,6 +46,8 @@ class Log(NamedTuple):
 
     def place(self, mark: str | None, head: str | None = None) -> int | None:
         """Where a mark was made, or else where HEAD last came to `head`."""
+        if mark == BEGINNING:
+            return -1
         marked = [move.at for move in self.moves if self.marks[move.at] == mark]
         return max(marked or [move.at for move in self.moves if move.new == head], default=None)
 
@@ -66,6 +70,13 @@ def read(repo: Repo, marks: Collection[str | None] = ()) -> Log:
         time = int(selector.rpartition("{")[2].rstrip("}"))
         moves.append(Step(_kind(action, detail), moves[-1].new if moves else "", oid, at, time, detail))
     return Log(moves, found)
+
+
+def mark(repo: Repo) -> str | None:
+    """A name for the present moment, if there can be one."""
+    if repo.head():
+        return next(reversed(read(repo).marks), None)
+    return None if repo.run("for-each-ref", "--count=1", "refs/heads") else BEGINNING
 
 
 def guessed(repo: Repo, email: str) -> Log:

@@ -50,7 +50,7 @@ class Timeline:
         self._end = len(moves) - 1
         self.steps = list(reflog.steps(moves, finishing))
         made = [step for step in self.steps if step.kind in reflog.MAKING]
-        self._places = {draft.entry.id: self._place(draft) for draft in waiting}
+        self._places = {draft.entry.id: self._log.place(draft.mark, draft.head) for draft in waiting}
         start = min([self._start(made), *(place for place in self._places.values() if place is not None)])
         self.todo = [step for step in made if step.at > start]
         self._own = self._hook_step(made) if hook else None
@@ -94,9 +94,6 @@ class Timeline:
                     drafts.save(self.repo, Draft(draft.entry, self.repo.head(), mark))
         if mark and mark != self._cursor:
             files.write(self._path, mark.encode())
-
-    def _place(self, draft: Draft) -> int | None:
-        return self._log.place(draft.mark, draft.head) if draft.head else -1
 
     def _start(self, made: list[Step]) -> int:
         """The cursor. Without one, work from before the tool was set up is left to `backfill`."""
