@@ -159,6 +159,12 @@ def is_prose(entry: Entry) -> bool:
     return entry.kind == "rationale" and entry.source == "message"
 
 
+def counted(number: int, noun: str) -> str:
+    """As in "1 entry" and "2,000 entries"."""
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
 def wikilinks(text: str) -> list[str]:
     """What `[[target]]` and `[[target|label]]` point at."""
     parts = (part.partition("]]") for part in text.split("[[")[1:])
