@@ -26,6 +26,22 @@ class Team:
     def refuse(self, pattern):
         script(self.remote.path / "hooks/update", f'case $1 in {pattern}) echo "not here" >&2; exit 1;; esac')
 
+    def race(self, clone, times):
+        """Let a rival publish just before each of a clone's next pushes. Return a file that counts them."""
+        rival, count = self.clone(), clone.path.parent / "races"
+        count.write_text("")
+        body = f"""
+n=$(($(wc -l <{count})))
+[ $n -ge {times} ] || (
+    unset GIT_CONFIG_PARAMETERS
+    cd {rival.path} && checkpoint note --gotcha Race$n --commit HEAD && checkpoint sync
+) >/dev/null </dev/null
+echo >>{count}
+exec git receive-pack "$@"
+"""
+        clone.git("config", "remote.origin.receivepack", script(clone.path.parent / "race.sh", body))
+        return count
+
 
 def script(path, body):
     path.parent.mkdir(exist_ok=True)

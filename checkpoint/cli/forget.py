@@ -38,7 +38,10 @@ def run(args: argparse.Namespace) -> int:
         located = memory.find(args.id)
         outcome = forget.retract(memory, located, args.reason)
     entry = located.entry
-    _report(args, entry.id, outcome, f"{_SAID[outcome]} {entry.kind} {entry.id[:8]}")
+    if args.json:
+        output.print_result({"id": entry.id, "outcome": outcome})
+    else:
+        output.say(f"{_SAID[outcome]} {entry.kind} {entry.id[:8]}")
     return 0
 
 
@@ -66,11 +69,13 @@ def _purge(args: argparse.Namespace) -> int:
     if copies.quoting:
         others = ", ".join(sorted(other[:8] for other in copies.quoting)[:10])
         gaps.append(Gap("quoted", f"the text is also part of {others}; purge each of those too"))
-    more = f" and {len(copies.ids) - 1} more with the same text" * (len(copies.ids) > 1)
-    said = f"purged {id[:8]}{more} from the notes history here" + "".join(
-        f" and on {name}" for name in remotes
-    )
-    _report(args, id, "purged", said, gaps, ids=sorted(copies.ids), remotes=remotes, messages=copies.messages)
+    if args.json:
+        where = {"ids": sorted(copies.ids), "remotes": remotes, "messages": copies.messages}
+        output.print_result({"id": id, "outcome": "purged", **where}, gaps)
+    else:
+        more = f" and {len(copies.ids) - 1} more with the same text" * (len(copies.ids) > 1)
+        places = " and on ".join(["here", *remotes])
+        output.print_lines([f"purged {id[:8]}{more} from the notes history {places}"], gaps)
     return int(any(gap.code == "remote-failed" for gap in gaps))
 
 
@@ -91,22 +96,6 @@ def _on_remotes(repo: Repo, id: str, seconds: int, agreed: bool) -> tuple[list[s
 def _confirmed(remote: str) -> bool:
     if not sys.stdin.isatty():
         return False
-    print(
-        f"Replace the notes history on {remote}, to erase it there too? [y/N] ",
-        end="",
-        file=sys.stderr,
-        flush=True,
-    )
+    question = f"Replace the notes history on {remote}, to erase it there too? [y/N] "
+    print(question, end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
-
-
-def _report(
-    args: argparse.Namespace, id: str, outcome: str, said: str, gaps: list[Gap] | None = None, **more: object
-) -> None:
-    if args.json:
-        warnings = [gap._asdict() for gap in gaps or ()]
-        output.print_json({"version": 1, "id": id, "outcome": outcome, **more, "warnings": warnings})
-        return
-    output.say(said)
-    for gap in gaps or ():
-        output.warn(gap.message)

@@ -13,7 +13,7 @@ from checkpoint.cli import output, reading
 from checkpoint.git.repo import Repo
 from checkpoint.index.relink import Stray
 from checkpoint.install import doctor
-from checkpoint.model import Entry
+from checkpoint.model import Entry, counted
 from checkpoint.record import status
 from checkpoint.store.inert import one_line
 
@@ -32,18 +32,15 @@ def run(args: argparse.Namespace) -> None:
         backfill = _backfill(memory.repo, found.unrecorded)
         warnings = memory.warnings()
     if args.json:
-        output.print_json(
-            {
-                "version": 1,
-                "drafts": [_as_json(entry) for entry in found.drafts],
-                "unshared": found.unshared._asdict(),
-                "unclear": [_stray_as_json(stray) for stray in found.unclear],
-                "unplaced": [_stray_as_json(stray) for stray in found.unplaced],
-                "hooks": [gap._asdict() for gap in hooks],
-                "unrecorded": {"commits": found.unrecorded, "command": backfill},
-                "warnings": [gap._asdict() for gap in warnings],
-            }
-        )
+        data = {
+            "drafts": [_as_json(entry) for entry in found.drafts],
+            "unshared": found.unshared._asdict(),
+            "unclear": [_stray_as_json(stray) for stray in found.unclear],
+            "unplaced": [_stray_as_json(stray) for stray in found.unplaced],
+            "hooks": [gap._asdict() for gap in hooks],
+            "unrecorded": {"commits": found.unrecorded, "command": backfill},
+        }
+        output.print_result(data, warnings)
         return
     lines = [
         *_drafts(found.drafts),
@@ -55,26 +52,24 @@ def run(args: argparse.Namespace) -> None:
     if found.unrecorded:
         commits = _some([oid[:7] for oid in found.unrecorded])
         lines.append(f"Your recent commits without a note: {commits}; run `{backfill}`")
-    output.say("\n".join(lines) or "No drafts, and nothing to share or settle.")
-    for gap in warnings:
-        output.warn(gap.message)
+    output.print_lines(lines or ["No drafts, and nothing to share or settle."], warnings)
 
 
 def _drafts(drafts: list[Entry]) -> list[str]:
-    title = f"{_count(len(drafts), 'draft')} for your next commit (`checkpoint forget ID` drops one):"
+    title = f"{counted(len(drafts), 'draft')} for your next commit (`checkpoint forget ID` drops one):"
     return [title, *map(_line, drafts)] if drafts else []
 
 
 def _unshared(found: status.Unshared) -> list[str]:
     lines = []
     if found.notes:
-        stated = f", with {_count(found.entries, 'stated entry')}" if found.entries else ""
+        stated = f", with {counted(found.entries, 'stated entry')}" if found.entries else ""
         lines.append(
-            f"{_count(found.notes, 'note')} not yet on {found.remote}{stated}; run `checkpoint sync`"
+            f"{counted(found.notes, 'note')} not yet on {found.remote}{stated}; run `checkpoint sync`"
         )
     if found.unpushed:
         lines.append(
-            f"{_count(found.unpushed, 'stated entry')} on unpushed commits; push, then run `checkpoint sync`"
+            f"{counted(found.unpushed, 'stated entry')} on unpushed commits; push, then run `checkpoint sync`"
         )
     return lines
 
@@ -135,7 +130,3 @@ def _as_json(entry: Entry) -> dict[str, object]:
 
 def _some(names: list[str]) -> str:
     return ", ".join(names[:MAX_LISTED]) + f" and {len(names) - MAX_LISTED} more" * (len(names) > MAX_LISTED)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun if number == 1 else noun.replace('entry', 'entrie') + 's'}"

@@ -12,6 +12,7 @@ import argparse
 
 from checkpoint.cli import output
 from checkpoint.git.repo import Repo
+from checkpoint.model import counted
 from checkpoint.record import pending, sync
 
 
@@ -25,18 +26,11 @@ def run(args: argparse.Namespace) -> None:
         pending.finish(repo)
         done = sync.sync(repo, args.remote, progress)
     if args.json:
-        output.print_json(
-            {"version": 1, **done._asdict(), "warnings": [gap._asdict() for gap in done.warnings]}
-        )
+        output.print_result(done._asdict(), done.warnings)
         return
-    for gap in done.warnings:
-        output.warn(gap.message)
-    counts = (
-        ("received", done.received, "note"),
-        ("linked", done.linked, "commit"),
-        ("published", done.published, "note"),
-    )
-    said = ", ".join(
-        f"{verb} {number:,} {noun}{'s' * (number != 1)}" for verb, number, noun in counts if number
-    )
-    output.say(f"{done.remote}: {said or 'up to date'}")
+    parts = [
+        f"received {counted(done.received, 'note')}" * bool(done.received),
+        f"linked {counted(done.linked, 'commit')}" * bool(done.linked),
+        f"published {counted(done.published, 'note')}" * bool(done.published),
+    ]
+    output.print_lines([f"{done.remote}: {', '.join(filter(None, parts)) or 'up to date'}"], done.warnings)

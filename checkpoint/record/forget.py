@@ -1,5 +1,6 @@
 """Take an entry back: drop a draft, add an event, or purge its text."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from checkpoint.record import purge, sync, sync_remote
 from checkpoint.record.batch import Batch
 from checkpoint.record.note import current_agent
 from checkpoint.store import drafts, ids, notes, reader, writer
+from checkpoint.store.redact import MASK
 
 
 class Copies(NamedTuple):
@@ -26,11 +28,21 @@ class Copies(NamedTuple):
 
 def event(memory: Memory, located: Located, kind: str, **fields: Any) -> Event:
     """Add an event to an entry. It goes to each commit that holds the entry, so any of them shares it."""
+    repo, id = memory.repo, located.entry.id
     if located.digest is None:
-        raise UsageError(
-            f"{located.entry.id[:8]} is still a draft", "commit it first, or `checkpoint forget` it"
-        )
-    return _add_event(memory, located.entry.id, [located.digest.commit.oid], kind, **fields)
+        raise UsageError(f"{id[:8]} is still a draft", "commit it first, or `checkpoint forget` it")
+    if len(fields.get("reason") or "") > notes.MAX_TEXT:
+        raise UsageError(f"the reason is over {notes.MAX_TEXT:,} characters", "shorten it")
+    fields.setdefault("agent", current_agent())
+    made = Event(ids.fresh_id(), id, kind, repo.identity()[0], ids.now(), **fields)
+    holders = {located.digest.commit.oid, *memory.index.holding([f"id {id}"])}
+    batch = Batch(repo)
+    for oid in batch.load(holders):
+        batch.record(oid, Cargo([], [made], []))
+    # A handoff has no commit, and this clone may have only the note of one.
+    batch.gained |= {oid: Cargo([], [made], []) for oid in holders - batch.commits.keys()}
+    batch.write(kind)
+    return made
 
 
 def retract(memory: Memory, located: Located, reason: str | None = None) -> str:
@@ -55,29 +67,25 @@ def copies(repo: Repo, located: Located) -> Copies:
     """Find an entry's text in every note, and in the commit messages of every branch and tag."""
     entry, digest, _ = located
     text = _plain(entry.text)
-    aliases = digest.aliases if digest else {}
-    found = Copies({entry.id, *(alias for alias, id in aliases.items() if id == entry.id)}, set(), [])
+    quoted = re.compile(rf"(?<!\w){re.escape(text)}(?!\w)")
+    aliases = [alias for alias, id in (digest.aliases if digest else {}).items() if id == entry.id]
+    # A longer alias is another tool's name for it, and is on no line of a note.
+    found = Copies({entry.id, *(alias for alias in aliases if not alias.endswith(entry.id))}, set(), [])
 
     def look_at(entries: Iterable[Entry]) -> bool:
-        holding = [other for other in entries if f" {text} " in f" {_plain(other.text)} "]
+        holding = [other for other in entries if quoted.search(_plain(other.text))]
         for other in holding:
             (found.ids if _plain(other.text) == text else found.quoting).add(other.id)
         return bool(holding)
 
+    # Only lines that hold this word are parsed. JSON spells it as it is.
+    word = max(re.findall("[A-Za-z0-9]{1,100}", text.replace(MASK, " ")), key=len, default="")
     for _, lines in purge.contents(repo, reader.tips(repo).values()):
-        note = notes.parse(notes.join({line for line in lines if b'"entry"' in line or b'"subject"' in line}))
-        look_at(note.entries)
-        look_at(
-            e for line in note.commits if _plain(line["subject"]).count(text) for e in purge.in_subject(line)
-        )
-    word = max(text.split(), key=len, default="")[:100].replace("\0", "")
-    places = ("--exclude=refs/notes/*", "--all")
-    oids = repo.text("rev-list", "-F", f"--grep={word}", *places).split()
+        note = notes.parse(notes.join({line for line in lines if word.encode() in line}))
+        look_at([*note.entries, *(each for line in note.commits for each in purge.in_subject(line))])
+    oids = repo.text("rev-list", "-F", f"--grep={word}", "--exclude=refs/notes/*", "--all").split()
     for oid, commit in history.commits(repo, [*([digest.commit.oid] if digest else []), *oids]).items():
-        if (
-            look_at(message.entries(commit))
-            or f" {text} " in f" {_plain(f'{commit.subject} {commit.body}')} "
-        ):
+        if look_at(message.entries(commit)) or quoted.search(_plain(f"{commit.subject} {commit.body}")):
             found.messages.append(oid)
     return found
 
@@ -105,27 +113,11 @@ def purge_remote(repo: Repo, name: str, seconds: int) -> bool:
         remote.address = address
         sync.receive(remote)
         if remote.tip and purge.is_tainted(repo, remote.tip, reader.Notes(repo).purged):
+            # Publishing rewrites the notes that differ from ours, so ours must be clean first.
             purge.erase(repo, keep=remote.tracking)
             sync.publish(remote, new_root=True)
             replaced = True
     return replaced
-
-
-def _add_event(memory: Memory, id: str, commits: list[str], kind: str, **fields: Any) -> Event:
-    repo = memory.repo
-    if len(fields.get("reason") or "") > notes.MAX_TEXT:
-        raise UsageError(f"the reason is over {notes.MAX_TEXT:,} characters", "shorten it")
-    made = Event(
-        ids.fresh_id(), id, kind, repo.identity()[0], ids.now(), **{"agent": current_agent(), **fields}
-    )
-    holders = {*commits, *memory.index.holding([f"id {id}"])}
-    batch = Batch(repo)
-    for oid in batch.load(holders):
-        batch.record(oid, Cargo([], [made], []))
-    # A handoff has no commit, and this clone may have only the note of one.
-    batch.gained |= {oid: Cargo([], [made], []) for oid in holders - batch.commits.keys()}
-    batch.write(kind)
-    return made
 
 
 def _plain(text: str) -> str:

@@ -7,7 +7,7 @@ from checkpoint.git.repo import Repo
 from checkpoint.index import relink
 from checkpoint.model import Entry
 from checkpoint.recall.memory import Memory
-from checkpoint.record import sync, sync_notes, sync_remote
+from checkpoint.record import sync_remote, sync_unshared
 from checkpoint.store import reader
 
 #: How many commits back from HEAD count as recent.
@@ -41,13 +41,9 @@ def status(memory: Memory, hooks_work: bool) -> Status:
 def unshared(repo: Repo) -> Unshared:
     if not (remote := sync_remote.default(repo)):
         return Unshared(None, 0, 0, 0)
-    theirs, reach = sync.last_known(repo, remote)
-    ready = {
-        oid: sync.stated(after - there) for oid, there, after in sync_notes.outgoing(repo, theirs, reach)
-    }
-    head = repo.head()
-    waiting = sync.unshared(repo, remote, [head] if head else [])
-    entries = set().union(*ready.values())
+    ready = [sync_unshared.stated(lines) for lines in sync_unshared.ready(repo, remote)]
+    entries = set().union(*ready)
+    waiting = sync_unshared.unpushed(repo, remote, [head] if (head := repo.head()) else [])
     return Unshared(remote, len(ready), len(entries), len(waiting - entries))
 
 

@@ -9,13 +9,20 @@ from typing import NamedTuple, TypeVar
 from checkpoint.errors import CheckpointError, GitError
 from checkpoint.git.repo import Repo
 from checkpoint.git.snapshot import Snapshot
-from checkpoint.model import Gap, Progress, is_prose
-from checkpoint.record import purge, sync_notes, sync_push, sync_remote
+from checkpoint.model import Gap, Progress, counted
+from checkpoint.record import purge, sync_notes, sync_push, sync_remote, sync_unshared
 from checkpoint.record.sync_remote import Remote
-from checkpoint.store import config, notes, reader, writer
+from checkpoint.store import config, reader, writer
+from checkpoint.store.inert import one_line
 
 T = TypeVar("T")
 ATTEMPTS = 6
+#: What git's versions say when another process has moved or holds a ref.
+_RACES = (
+    *("fetch first", "non-fast-forward", "stale info", "cannot lock ref", "failed to update ref"),
+    *("incorrect old value", "reference already exists", "unable to update local ref"),
+)
+_CHATTER = ("hint:", "To ", "error: failed to push", "Please make sure", "and the repository exists")
 
 
 class Synced(NamedTuple):
@@ -32,7 +39,16 @@ def sync(repo: Repo, given: str | None, progress: Progress) -> Synced:
     remote = Remote(repo, sync_remote.choose(repo, given), settings.sync_timeout)
     received = receive(remote)
     warnings = purge.follow(repo, remote.tracking, remote.shown)
-    linked = _link(remote, settings.exclude, progress)
+    linked = 0
+    if reader.tips(repo):
+        try:
+            default = remote.default_tip()
+        except CheckpointError as error:
+            default = None
+            warnings.append(
+                Gap("default-branch", f"its default branch was not searched for squashes: {error}")
+            )
+        linked = _link(repo, default, settings.exclude, progress)
     published = 0
     for address in remote.push_addresses():
         if address != remote.address:
@@ -48,7 +64,7 @@ def receive(remote: Remote) -> int:
     """Fetch and merge. What a plain fetch brought is merged first, as the remote may have lost it since."""
     repo = remote.repo
     before = reader.tips(repo).get(remote.tracking)
-    _retrying(remote, remote.fetch, "fetch notes from", "check the remote's address and your access to it")
+    _fetch(remote)
     return sum(sync_notes.absorb(repo, tip) for tip in dict.fromkeys((remote.tip, before)) if tip)
 
 
@@ -75,31 +91,6 @@ def publish(remote: Remote, soon: Sequence[str] = (), new_root: bool = False) ->
     return _retrying(remote, attempt, "publish notes to", hint)
 
 
-def last_known(repo: Repo, name: str, soon: Sequence[str] = ()) -> tuple[str | None, sync_notes.Reach]:
-    """A remote's notes commit and reach as this clone last saw them, for a guess that needs no network."""
-    tips = [*soon, *_branches(repo, name)]
-    theirs = reader.tips(repo).get(Remote(repo, name, 0).tracking)
-    return theirs, lambda commits: set(commits).difference(sync_remote.unreached(repo, commits, tips))
-
-
-def stated(lines: set[bytes]) -> set[str]:
-    """The ids of the entries among some lines that are more than a message's prose."""
-    entries = notes.parse(notes.join({line for line in lines if b'"entry"' in line})).entries
-    return {entry.id for entry in entries if not is_prose(entry)}
-
-
-def unshared(repo: Repo, name: str, tips: Sequence[str], public: Sequence[str] = ()) -> set[str]:
-    """The stated entries that a remote lacks, on the commits of `tips` that it lacks too."""
-    refs = reader.tips(repo)
-    ours, theirs = refs.get(reader.LOCAL), refs.get(Remote(repo, name, 0).tracking)
-    found: set[str] = set()
-    if ours and (mine := sync_notes.differing(repo, ours, theirs)[0]):
-        for oid in mine.intersection(sync_remote.unreached(repo, tips, [*public, *_branches(repo, name)])):
-            there = reader.lines(repo, [theirs] if theirs else [], oid)
-            found |= stated(reader.lines(repo, [ours], oid)) - stated(there)
-    return found
-
-
 def before_push(repo: Repo, args: list[str], stdin: bytes | None) -> list[str]:
     """The pre-push hook: publish notes if `sync.push` is set, or say that stated entries stay here."""
     if not (args and reader.LOCAL in reader.tips(repo) and (push := sync_push.read(repo, stdin))):
@@ -108,35 +99,32 @@ def before_push(repo: Repo, args: list[str], stdin: bytes | None) -> list[str]:
     name = sync_remote.choose(repo, args[0])
     remote = Remote(repo, name, settings.sync_timeout, hurried=True)
     command = "checkpoint sync" + ("" if name == sync_remote.default(repo) else f" {remote.shown}")
+    if remote.push_addresses() != [name]:
+        remote.address = args[1]
     lines = []
-    if settings.sync_push and any(sync_notes.outgoing(repo, *last_known(repo, name, push.expected))):
-        if remote.push_addresses() != [name]:
-            remote.address = args[1]
+    # The tracking ref says nothing about a push URL, so that is always asked.
+    if settings.sync_push and (remote.address != name or any(sync_unshared.ready(repo, name, push.expected))):
         try:
-            _retrying(remote, remote.fetch, "fetch notes from", "")
+            _fetch(remote)
             if count := publish(remote, push.expected):
-                lines.append(f"published {count:,} note{'s' * (count != 1)} to {remote.shown}")
+                lines.append(f"published {counted(count, 'note')} to {remote.shown}")
         except CheckpointError as error:
             return [f"{error}; your push goes on, and `{command}` publishes the notes later"]
-    if count := len(unshared(repo, name, push.new, push.old)):
-        entries = "1 entry of these commits is" if count == 1 else f"{count:,} entries of these commits are"
-        lines.append(f"{entries} unshared; run `{command}` after the push")
+    if count := len(sync_unshared.unpushed(repo, name, push.new, push.old)):
+        lines.append(f"these commits have {counted(count, 'unshared entry')}; run `{command}` after the push")
     return lines
 
 
-def _branches(repo: Repo, name: str) -> list[str]:
-    return repo.text("for-each-ref", "--format=%(objectname)", f"refs/remotes/{name}/").split()
+def _fetch(remote: Remote) -> None:
+    _retrying(remote, remote.fetch, "fetch notes from", "check the remote's address and your access to it")
 
 
-def _link(remote: Remote, exclude: tuple[str, ...], progress: Progress) -> int:
+def _link(repo: Repo, default: str | None, exclude: tuple[str, ...], progress: Progress) -> int:
     """Record the rewrites that no hook saw. The default branch may hold a squash that we have not pulled."""
     from checkpoint.index import index
     from checkpoint.record import links
 
-    repo, linked = remote.repo, 0
-    if not reader.tips(repo):
-        return 0
-    default = _retrying(remote, remote.default_tip, "fetch from", "run the command again")
+    linked = 0
     for at in filter(None, dict.fromkeys((default, repo.head()))):
         tips = list(dict.fromkeys(reader.tips(repo).values()))
         with index.opened(repo, at, tips, exclude, progress) as opened:
@@ -154,13 +142,6 @@ def _retrying(remote: Remote, work: Callable[[], T], doing: str, hint: str) -> T
             if attempt + 1 == ATTEMPTS or not any(sign in said for sign in _RACES):
                 break
             time.sleep(min(random.uniform(0.05, 0.1) * 2**attempt, remote.time_left()))
-    telling = [line.strip() for line in said.splitlines() if line.strip()]
-    telling = [line for line in telling if not line.startswith(("hint:", "To ", "error: failed to push"))]
-    reason = "; ".join(" ".join(line.split()) for line in telling[:3])
-    raise CheckpointError(f"cannot {doing} {remote.shown}: {reason or said}", hint)
-
-
-_RACES = (
-    *("fetch first", "non-fast-forward", "stale info", "cannot lock ref", "failed to update ref"),
-    *("incorrect old value", "reference already exists", "unable to update local ref"),
-)
+    lines = (one_line(line) for line in said.splitlines() if not line.startswith(_CHATTER))
+    reason = "; ".join([line for line in lines if line][:3])
+    raise CheckpointError(f"cannot {doing} {remote.shown}: {reason or one_line(said)}", hint)

@@ -45,15 +45,20 @@ def choose(repo: Repo, given: str | None) -> str:
         raise UsageError("no remote is the default" if known else "this repository has no remote", hint)
     if given in known:
         return given
-    if ":" not in given and not (given and os.path.exists(os.path.join(repo.cwd, given))):
+    if not (":" in given or "/" in given or (given and os.path.exists(os.path.join(repo.cwd, given)))):
         raise UsageError(f"no such remote: {given}", hint)
     return next((name for name in known if repo.text("remote", "get-url", "--", name) == given), given)
 
 
-def unreached(repo: Repo, commits: Iterable[str], tips: Iterable[str]) -> list[str]:
+def tracking(repo: Repo, name: str) -> str:
+    """The ref that holds a remote's notes as last seen."""
+    return reader.TRACKING.format(name if name in names(repo) else f"url-{ids.stable_id(name)}")
+
+
+def unreached(repo: Repo, commits: Iterable[str], tips: Iterable[str]) -> set[str]:
     """These commits and their ancestors, without all that `tips` reach. Absent tips reach nothing."""
     asked = history.lines([*commits, *(f"^{tip}" for tip in tips)])
-    return repo.run("rev-list", "--ignore-missing", "--stdin", input=asked).decode().split()
+    return set(repo.run("rev-list", "--ignore-missing", "--stdin", input=asked).decode().split())
 
 
 class Remote:
@@ -64,7 +69,7 @@ class Remote:
         self.name = name
         self.shown = redact(name)
         self.is_named = name in names(repo)
-        self.tracking = reader.TRACKING.format(name if self.is_named else f"url-{ids.stable_id(name)}")
+        self.tracking = tracking(repo, name)
         #: What git is told to contact.
         self.address = name
         self.seconds = seconds
@@ -110,10 +115,10 @@ class Remote:
         private = unreached(self.repo, commits, tips)
         branches = (ref for ref in self.refs if ref.startswith("refs/heads/") and private)
         unknown = [ref for ref in branches if not self.repo.objects.resolve(self.refs[ref])]
-        if unknown and self._may_hold(private):
+        if unknown and self._may_hold(sorted(private)):
             self._bring(unknown)
             private = unreached(self.repo, commits, tips)
-        return set(commits).difference(private)
+        return set(commits) - private
 
     def push(self, commit: str, replace: bool = False) -> None:
         """Move its notes ref forward; with `replace`, anywhere, provided that it is where we last saw it."""
@@ -147,7 +152,7 @@ class Remote:
         return False
 
     def _complete(self, tip: str) -> None:
-        """A partial clone fetches notes without their content, and we must not replace what we cannot read."""
+        """A partial clone fetches notes without their content, and an unread note must not be replaced."""
         asked: list[str] = []
         while True:
             listed = self.repo.text("rev-list", "--objects", "--quiet", "--missing=print", tip)

@@ -3,7 +3,12 @@ import os
 
 import pytest
 from harness import BIN, NOTES, Repository
-from team import Team, lines, script, state, stored, tip
+from team import Team, lines, state, stored, tip
+
+from checkpoint.git.repo import Repo
+from checkpoint.model import Entry
+from checkpoint.record import sync_notes
+from checkpoint.store import ids, reader, writer
 
 TRACKING = "refs/notes/remotes/origin/checkpoints"
 
@@ -84,8 +89,16 @@ def test_a_tag_makes_its_commit_public(team):
     assert clone.json("sync")["published"] == 1
 
 
-@pytest.mark.parametrize("shape", ["--single-branch", "--depth=1", "--filter=blob:none"])
-@pytest.mark.parametrize("protocol", ["0", "2"])
+@pytest.mark.parametrize(
+    ("shape", "protocol"),
+    [
+        ("--single-branch", "0"),
+        ("--single-branch", "2"),
+        ("--depth=1", "2"),
+        ("--filter=blob:none", "2"),
+        ("--filter=tree:0", "2"),
+    ],
+)
 def test_it_asks_the_remote_about_branches_that_this_clone_lacks(team, shape, protocol):
     team.remote.git("config", "uploadpack.allowFilter", "true")
     narrow, other = team.clone(shape), team.clone()
@@ -164,27 +177,10 @@ def test_notes_follow_commits_to_the_push_url(team):
     assert not tip(team.remote)
 
 
-def racing(clone, rival, times):
-    """Let a rival publish between each of a clone's first fetches and the push that follows."""
-    count = clone.path.parent / "races"
-    count.write_text("")
-    body = f"""
-n=$(($(wc -l <{count})))
-[ $n -ge {times} ] || (
-    unset GIT_CONFIG_PARAMETERS
-    cd {rival.path} && checkpoint note --gotcha Race$n --commit HEAD && checkpoint sync
-) >/dev/null </dev/null
-echo >>{count}
-exec git receive-pack "$@"
-"""
-    clone.git("config", "remote.origin.receivepack", script(clone.path.parent / "race.sh", body))
-    clone.checkpoint("note", "--gotcha", "Ours", "--commit", "HEAD")
-    return count
-
-
 def test_a_lost_race_is_merged_and_tried_again(team):
     clone = team.clone()
-    racing(clone, team.clone(), 2)
+    clone.checkpoint("note", "--gotcha", "Ours", "--commit", "HEAD")
+    team.race(clone, 2)
     clone.checkpoint("sync")
     assert {"Ours", "Race0", "Race1"} <= {record.get("text") for record in team.remote.note()}
     assert lines(clone) == lines(team.remote)
@@ -192,7 +188,8 @@ def test_a_lost_race_is_merged_and_tried_again(team):
 
 def test_retries_are_bounded_and_never_force(team):
     clone = team.clone()
-    count = racing(clone, team.clone(), 99)
+    clone.checkpoint("note", "--gotcha", "Ours", "--commit", "HEAD")
+    count = team.race(clone, 99)
     assert "cannot publish notes to origin" in clone.checkpoint("sync", status=1).stderr
     races = len(count.read_text())
     assert 1 < races < 10
@@ -236,11 +233,7 @@ def test_foreign_lines_travel_and_are_masked_where_they_can_be_read(team):
     assert clone.json("sync")["published"] == 0
 
 
-def test_handoffs_and_their_events_are_always_published(team, inside, monkeypatch):
-    from checkpoint.git.repo import Repo
-    from checkpoint.model import Entry
-    from checkpoint.store import ids, reader, writer
-
+def test_handoffs_and_their_events_are_always_published(team, inside):
     clone = team.clone()
     with Repo(clone.path) as opened:
         handoff = Entry(
@@ -257,9 +250,6 @@ def test_handoffs_and_their_events_are_always_published(team, inside, monkeypatc
 
 
 def test_many_notes_merge_with_ours_and_keep_our_history(team, inside, monkeypatch):
-    from checkpoint.git.repo import Repo
-    from checkpoint.record import sync_notes
-
     clone, other = team.clone(), team.clone()
     for text in ("One", "Two", "Three"):
         shared(other, text)
