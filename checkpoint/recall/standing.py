@@ -53,7 +53,8 @@ class Standings:
         ids = _ids(entry, digest)
         oid = digest.commit.oid if digest else ""
         leans = [*(digest.cited if digest else ()), *wikilinks(entry.text)]
-        if not (self._said(*ids, oid, *leans) or entry.supersedes or self.drafts or oid in self.inverses):
+        refers = entry.supersedes or "[[" in entry.text
+        if not (self._said(*ids, oid, *leans) or refers or self.drafts or oid in self.inverses):
             return Standing()
         events = self._events(ids)
         reverted_by = self.reverted_by(oid)
