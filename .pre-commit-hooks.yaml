@@ -1,4 +1,4 @@
-# `verbose`, because the framework hides what a passing hook prints, and the first two never fail.
+# `verbose`, because the framework hides what a passing hook prints, warnings included.
 - id: checkpoint
   name: checkpoint
   description: Keep the native git hooks that record each commit in place.
@@ -27,4 +27,5 @@
   stages: [pre-commit]
   always_run: true
   pass_filenames: false
+  verbose: true
   minimum_pre_commit_version: 3.2.0
