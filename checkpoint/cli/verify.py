@@ -47,10 +47,8 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         output.print_result({"results": [_json(outcome) for outcome in outcomes]})
     elif not outcomes:
-        output.say(
-            f"Nothing to verify at {args.revision}. `checkpoint note --test ID` ties an entry to a test."
-        )
-    return int(any(outcome.verdict not in verify.FINE for outcome in outcomes))
+        output.say(f"No entry's test bears on {args.revision}. For earlier commits, give a range: main..HEAD")
+    return int(not verify.passed(outcomes))
 
 
 def _lines(outcome: verify.Outcome) -> list[str]:

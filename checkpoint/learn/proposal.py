@@ -37,8 +37,7 @@ class Proposal:
         if self.tip:
             self.files = history.files_between(repo, self.base or repo.empty_tree, self.tip)
             if remote := history.promisor(repo):
-                blobs = {blob for file in self.files for blob in (*file.old, file.new) if blob}
-                history.prefetch(repo, remote, sorted(blobs))
+                self._fetch(remote)
         else:
             self.files = history.staged_files(repo)
         self.snapshot = Snapshot(repo, self.tip) if self.tip else Staged(repo)
@@ -50,6 +49,17 @@ class Proposal:
         if len(self.files) > MAX_FILES:
             self.gaps.append(Gap("limit", f"entries were looked up for only the first {MAX_FILES} files"))
         return whole([self.diff.delta(file) for file in self.files[:MAX_FILES]])
+
+    def _fetch(self, remote: str) -> None:
+        """Get what a partial clone left out of the changed files and of the tool's own."""
+        paths, blobs = {file.path for file in self.files}, set()
+        for commit in {self.target, self.base, self.tip} - {None}:
+            for row in self.repo.names("ls-tree", "-r", "-z", "--full-tree", str(commit)):
+                _, kind, blob, path = re.split("[ \t]", row, maxsplit=3)
+                if kind == "blob" and (path in paths or path.startswith(".checkpoint/")):
+                    blobs.add(blob)
+        if missing := sorted(blob for blob in blobs if not self.repo.objects.resolve(blob)):
+            history.prefetch(self.repo, remote, missing)
 
 
 def _ends(repo: Repo, revisions: str | None) -> tuple[str | None, str | None, str | None]:

@@ -237,7 +237,7 @@ METRICS = (
         _consistency,
     ),
     Metric(
-        *("onboarding", "Newcomer's time to productivity", "days", "authors"),
+        *("onboarding", "Newcomer's ramp-up", "days", "authors"),
         "Median days from an author's first commit to their third, in the month of the third.",
         _onboarding,
     ),

@@ -19,8 +19,6 @@ from checkpoint.recall.memory import SHORT_ID, Memory
 from checkpoint.record.note import current_agent
 from checkpoint.store import config, ids, writer
 
-#: The verdicts that need nobody's attention.
-FINE = ("proved", "holds")
 #: What a shell gives for a program that it cannot run.
 _NOT_RUN = (126, 127)
 
@@ -47,6 +45,11 @@ def verify(repo: Repo, revisions: str, only: Sequence[str], progress: Progress) 
                     case = _Case(memory, held)
                     if outcome := case.judge(everything=oid == commits[-1]):
                         yield outcome
+
+
+def passed(outcomes: Sequence[Outcome]) -> bool:
+    """Each entry is judged by its last outcome: review may name a test that only the next commit brings."""
+    return {"proved", "holds"}.issuperset({each.entry.id: each.verdict for each in outcomes}.values())
 
 
 def _wanted(repo: Repo, oid: str, only: Sequence[str]) -> set[str]:
@@ -92,8 +95,12 @@ class _Case:
             return self._outcome("inconclusive", self._stopped(self.run))
         if self.run.exit:
             return self._failed(bool(edits))
-        first = self.proofs[0].commit if self.proofs else None
-        return self._prove(edits) if own or first in (None, self.node.oid) else self._hold(test, bool(edits))
+        if self.proofs and not own and self.proofs[0].commit != self.node.oid:
+            return self._hold(test, bool(edits))
+        outcome = self._prove(edits)
+        # A commit that brought neither the entry nor its test made no claim to prove it.
+        claims = own or any(file.path == test.file for file in self.memory.index.graph.files(self.node))
+        return outcome if claims or outcome.verdict != "unproved" else None
 
     def undone(self, test: Test) -> undo.Edits:
         """What takes this commit's change out of the anchored code, and leaves the test as it is."""

@@ -9,7 +9,7 @@ const texts = new Map(
     return [c, [c.id, c.author, c.subject, ...entries].join("\n").toLowerCase()];
   }),
 );
-symbols.sort((a, b) => b[1].length - a[1].length);
+symbols.sort((a, b) => b[0].includes("::") - a[0].includes("::") || b[1].length - a[1].length);
 
 // `append` makes a text node of every string, so nobody's words are ever parsed as markup.
 function element(tag, className, ...children) {
