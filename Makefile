@@ -15,6 +15,16 @@ BIN := .venv/bin
 test: .venv/dev
 	$(BIN)/python -m pytest -q -n auto
 
+CLIENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
+
+.clients/installed: Makefile
+	mkdir -p .clients
+	npm install --prefix .clients --no-save --no-package-lock --ignore-scripts --no-audit --no-fund $(CLIENTS)
+	touch $@
+
+test-agents: .venv/dev .clients/installed
+	$(BIN)/python -m pytest -q -m clients tests/agents
+
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -9,6 +9,9 @@ framework=@framework@
 hook=$1
 shift
 
+# Not a hook: a coding agent's settings run the tool this way, since it may not be on their PATH.
+[ "$hook" != run ] || exec "$python" "$isolate" -m checkpoint "$@"
+
 if [ -n "$GIT_DIR" ]; then
     git_dir=$GIT_DIR
 elif [ -d .git ]; then

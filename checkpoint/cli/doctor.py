@@ -9,6 +9,7 @@ Examples:
 
 import argparse
 
+from checkpoint.agents import served, setup
 from checkpoint.cli.output import add_json, print_json, say
 from checkpoint.git.repo import Repo
 from checkpoint.install import doctor
@@ -21,11 +22,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with Repo() as repo:
         found = doctor.examine(repo)
+        agents = dict.fromkeys(setup.configured(repo)) | served.last(repo.shared_state)
     healthy = not any(found.values())
     if args.json:
         checks = [{"name": name, "problems": [gap._asdict() for gap in gaps]} for name, gaps in found.items()]
-        print_json({"version": 1, "ok": healthy, "checks": checks})
+        print_json({"version": 1, "ok": healthy, "checks": checks, "agents": agents})
     else:
         for name, gaps in found.items():
             say("\n".join(f"PROBLEM {name}: {gap.message}" for gap in gaps) or f"ok      {name}")
+        for name, last in agents.items():
+            say(f"agent   {name}: {served.describe(name, last)}")
     return 0 if healthy else 1

@@ -6,11 +6,14 @@ Examples:
   checkpoint install
   checkpoint install --pre-commit                 for the whole team, through pre-commit or prek
   checkpoint install --pre-commit --from URL      and let pre-commit fetch the tool for teammates
+  checkpoint install --agent claude               and give a coding agent context before it edits
 """
 
 import argparse
 import os
 
+from checkpoint.agents import setup
+from checkpoint.agents.clients import CLIENTS
 from checkpoint.cli.output import say, warn
 from checkpoint.errors import CheckpointError, UsageError
 from checkpoint.git.repo import Repo
@@ -28,6 +31,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--edit-hooks", action="store_true", help="under core.hooksPath: edit tracked or shared hook scripts"
     )
+    parser.add_argument(
+        "--agent",
+        action="append",
+        default=[],
+        type=str.lower,
+        choices=setup.NAMES,
+        metavar="NAME",
+        help=f"also set up a coding agent; repeat it: {', '.join(setup.NAMES)}",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -43,11 +55,14 @@ def run(args: argparse.Namespace) -> None:
                 f"hooks could not run checkpoint with {settings.python}",
                 "install it with pipx or into a virtual environment; hooks ignore PYTHONPATH",
             )
+        planned = setup.plan(repo, args.agent)
         if args.pre_commit:
             settings = framework.settings(repo, _add_to_framework(repo, args.url, args.rev))
         native.install(repo, settings, args.edit_hooks)
         for remote in remotes.add(repo):
             say(f"`git fetch` now brings the notes of {remote}.")
+        if args.agent:
+            _add_agents(repo, args.agent, planned)
         if problems := doctor.dead_hooks(repo):
             for problem in problems:
                 warn(problem.message)
@@ -60,6 +75,17 @@ def run(args: argparse.Namespace) -> None:
             say("The hooks are in place: each commit is recorded from now on.")
         if not pushes:
             say(f"Share notes with `checkpoint sync`, or on each push: `sync.push = true` in {config.PATH}.")
+
+
+def _add_agents(repo: Repo, names: list[str], planned: dict[str, str]) -> None:
+    setup.install(repo, planned)
+    written = ", ".join(os.path.relpath(file, repo.here) for file in planned)
+    say(f"Wrote {written}; commit that to share it." if planned else "The agents' files are up to date.")
+    clients = [CLIENTS[name] for name in dict.fromkeys(names) if name in CLIENTS]
+    for client in clients:
+        say(client.next_step)
+    if any(client.mcp_path for client in clients) and not setup.has_mcp():
+        warn(f"the agents' hooks work, but the MCP server needs the extra `mcp`; {setup.MCP_HINT}")
 
 
 def _add_to_framework(repo: Repo, url: str | None, rev: str | None) -> str:

@@ -9,6 +9,7 @@ Examples:
 import argparse
 import os
 
+from checkpoint.agents import setup
 from checkpoint.cli.output import say, warn
 from checkpoint.git.repo import Repo
 from checkpoint.install import framework, native, shim
@@ -21,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     with Repo() as repo:
         installed = shim.installed(repo)
-        for path in native.uninstall(repo):
+        for path in dict.fromkeys([*native.uninstall(repo), *setup.uninstall(repo)]):
             say(f"{'Restored' if os.path.exists(path) else 'Removed'} {os.path.relpath(path, repo.here)}.")
         say(
             "Removed the hooks and the fetch rule; the notes stay."

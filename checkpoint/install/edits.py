@@ -30,7 +30,7 @@ def make(repo: Repo, path: str, after: str, added: str) -> None:
         os.path.relpath(path, repo.common_dir), read(path) if os.path.exists(path) else None, after, added
     )
     files.write(os.path.join(repo.common_dir, LEDGER), json.dumps([*_ledger(repo), edit]).encode())
-    _write(path, after)
+    write(path, after)
 
 
 def exclude(repo: Repo, path: str) -> None:
@@ -53,7 +53,7 @@ def undo(repo: Repo) -> list[str]:
         if restored is None:
             os.remove(path)
         else:
-            _write(path, restored)
+            write(path, restored)
         changed.append(path)
     files.remove(os.path.join(repo.common_dir, LEDGER))
     return sorted(set(changed))
@@ -66,7 +66,7 @@ def _ledger(repo: Repo) -> list[Edit]:
     raise CheckpointError(f"{path} is damaged", "delete it; the edits that it listed are then yours to undo")
 
 
-def _write(path: str, content: str) -> None:
+def write(path: str, content: str) -> None:
     # In place, which keeps the file's mode, and a link a link.
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "wb") as file:

@@ -1,0 +1,98 @@
+"""Which entries are worth pushing to an agent that did not ask for them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from checkpoint.agents.hook import Question
+from checkpoint.derive.targets import Target
+from checkpoint.git.repo import Repo
+from checkpoint.model import Progress, Symbol, covers, is_prose, split_ref
+from checkpoint.recall import context
+from checkpoint.recall import memory as memories
+from checkpoint.recall.answer import Answer, Item, Result
+from checkpoint.record import pending
+
+DENYING = ("constraint", "gotcha", "correction")
+LIMIT = context.LIMIT
+MAX_MATCHES = 3
+#: A match needs one of these: (the share of the prompt's words by rarity, how many words).
+STATED_MATCH = ((0.3, 2), (0.15, 4))
+PROSE_MATCH = ((0.5, 3),)
+
+
+def answer(repo: Repo, question: Question, progress: Progress) -> Answer:
+    pending.finish(repo)
+    with memories.opened(repo, progress=progress) as memory:
+        memory.index.deltas.online = memory.doubtful = False
+        if question.event.kind == "before":
+            return _against(memory, question)
+        found = context.context(memory, [Target(path) for path in question.paths], question.task)
+    if question.task:
+        _keep(found, _matches)
+        found.results, found.doctrine = found.results[:MAX_MATCHES], []
+        found.omitted = found.omitted_routine = 0
+    else:
+        found.omitted += _keep(found, _says_something)
+    return found
+
+
+def items(found: Answer) -> list[Item]:
+    return [*found.drafts, *(item for result in found.results for item in result.items)]
+
+
+def may_deny(item: Item) -> bool:
+    is_sure = bool(item.on) and not (item.wide or item.related)
+    return item.entry.kind in DENYING and item.status == "active" and is_sure
+
+
+def _against(memory: memories.Memory, question: Question) -> Answer:
+    """The entries that may deny an edit."""
+    from checkpoint.agents import edits
+
+    targets: list[Target] = []
+    for edit in edits.of(question.event):
+        if (path := question.place.relative(question.event.cwd, edit.path)) and path in question.paths:
+            source = memory.snapshot.read(path) or b""
+            symbols_of = partial(_symbols, memory, path, source)
+            targets += filter(None, [edits.touched(edit._replace(path=path), source, symbols_of)])
+    found = context.context(memory, targets) if targets else memory.answer()
+    _keep(found, lambda _, item: may_deny(item) and _is_touched(item, targets))
+    found.doctrine, found.omitted, found.omitted_routine = [], 0, 0
+    return found
+
+
+def _symbols(memory: memories.Memory, path: str, current: bytes, source: bytes) -> list[Symbol]:
+    return memory.index.deltas.symbols(path, source, "current" if source == current else "proposed")
+
+
+def _is_touched(item: Item, targets: list[Target]) -> bool:
+    """A question about a class is also about its members; an edit to its own lines is not."""
+    return any(
+        not name or (path == target.path and any(covers(name, own) for own in target.names or (name,)))
+        for path, name in map(split_ref, item.on)
+        for target in targets
+    )
+
+
+def _says_something(result: Result | None, item: Item) -> bool:
+    """A subject alone says no more than the code does."""
+    if not result or not is_prose(item.entry) or item.status == "reverted":
+        return True
+    return not result.routine and (not item.entry.bare or bool(result.digest.changelog))
+
+
+def _matches(result: Result | None, item: Item) -> bool:
+    if not (result and _says_something(result, item)):
+        return False
+    needed = PROSE_MATCH if is_prose(item.entry) and item.status != "reverted" else STATED_MATCH
+    return any(result.match[0] >= share and result.match[1] >= count for share, count in needed)
+
+
+def _keep(found: Answer, wanted: Callable[[Result | None, Item], bool]) -> int:
+    """Drop the other entries, and return how many commits of the targets that leaves with none."""
+    found.drafts = [item for item in found.drafts if wanted(None, item)]
+    for result in found.results:
+        result.items = [item for item in result.items if wanted(result, item)]
+    dropped = sum(not (result.items or result.related) for result in found.results)
+    found.results = [result for result in found.results if result.items]
+    return dropped

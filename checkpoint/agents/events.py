@@ -1,0 +1,99 @@
+"""One client's hook input, read into the shape that all of them share."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from checkpoint.agents.clients import CLIENTS, Hook
+from checkpoint.model import Json
+
+_READ = ("read", "read_file", "view", "post_read_code")
+_SHELL = ("bash", "shell", "run_shell_command", "post_run_command")
+_EDIT = (
+    *("edit", "multiedit", "write", "apply_patch", "replace", "write_file", "create"),
+    *("pre_write_code", "fs_write", "str_replace", "fs_append", "delete_file"),
+)
+
+
+class Event(NamedTuple):
+    client: str
+    name: str  # the client's own
+    hook: Hook
+    session: str
+    cwd: str
+    source: str  # why a conversation starts
+    prompt: str
+    tool: str  # "read", "shell", "edit", "ours" (a tool of the MCP server) or ""
+    input: Json
+    output: str
+    transcript: str  # a path
+    scripted: bool  # the tool was called by a script, whose next call comes before the model sees a result
+    continued: bool  # the agent is at work only because a stop hook has asked for more
+
+    @property
+    def kind(self) -> str:
+        return self.hook.kind
+
+    @property
+    def path(self) -> str:
+        return text(self.input, "file_path", "path", "absolute_path", "targetFile")
+
+    @property
+    def command(self) -> str:
+        return text(self.input, "command", "command_line")
+
+
+def parse(client: str, data: bytes, named: str = "") -> Event | None:
+    """None for an event that is no business of ours. `named` is for inputs that do not name their event."""
+    payload = json.loads(data)
+    # Cursor also runs the hooks that are configured for Claude Code.
+    client = "cursor" if "cursor_version" in payload else client
+    name = text(payload, "hook_event_name", "agent_action_name") or named
+    hooks = {known.lower(): hook for known, hook in CLIENTS[client].hooks.items()}
+    if not (hook := hooks.get(name.lower())):
+        return None
+    arguments = payload.get("tool_input") or payload.get("toolArgs") or payload.get("tool_info") or {}
+    if isinstance(arguments, str):
+        arguments = json.loads(arguments) if arguments.startswith("{") else {"command": arguments}
+    session = text(payload, "conversation_id", "session_id", "sessionId", "trajectory_id")
+    results = (payload.get(key) for key in ("tool_response", "tool_output", "toolResult", "error"))
+    tool = _tool(text(payload, "tool_name", "toolName") or name)
+    return Event(
+        client,
+        name,
+        hook,
+        # A subagent has a context of its own.
+        "/".join(filter(None, (session, text(payload, "agent_id")))),
+        text(payload, "cwd") or next(iter(payload.get("workspace_roots") or ()), "") or os.getcwd(),
+        text(payload, "source"),
+        # Gemini CLI hands back the context of the start as part of the first prompt.
+        text(payload, "prompt").rpartition("</hook_context>")[2].strip(),
+        tool,
+        dict(arguments),
+        "\n".join(_strings(list(results))) if tool in ("shell", "ours") else "",
+        text(payload, "transcript_path"),
+        text(payload, "tool_use_id").startswith("exec-"),
+        bool(payload.get("stop_hook_active") or payload.get("loop_count"))
+        or payload.get("status") in ("aborted", "error"),
+    )
+
+
+def text(fields: Json, *keys: str) -> str:
+    """The first of some fields that holds a string."""
+    return next((fields[key] for key in keys if isinstance(fields.get(key), str)), "")
+
+
+def _tool(name: str) -> str:
+    kinds = {"read": _READ, "shell": _SHELL, "edit": _EDIT}
+    known = next((kind for kind, names in kinds.items() if name.lower() in names), "")
+    return known or ("ours" if re.match("mcp_+checkpoint_", name) else "")
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

@@ -1,0 +1,90 @@
+"""The slow part of a hook: git and the index, in a thread that the hook can walk away from."""
+
+import threading
+import time
+from typing import TYPE_CHECKING
+
+from checkpoint.agents.conversation import Conversation
+from checkpoint.agents.hook import Question
+from checkpoint.errors import CheckpointError, Late
+from checkpoint.git.repo import Repo
+from checkpoint.git.snapshot import Snapshot
+from checkpoint.model import Entry, Gap
+from checkpoint.store import config
+
+if TYPE_CHECKING:
+    from checkpoint.recall.answer import Answer
+    from checkpoint.store.doctrine import Rule
+
+#: A query is asked to stop this long before the deadline, so that it can end with what it has.
+WINDING_DOWN = 0.15
+LATE = "the index was not ready in time"
+
+
+class Found:
+    """Filled in step by step, so that what is there at the deadline can be used."""
+
+    def __init__(self) -> None:
+        self.config: config.Config | None = None
+        self.head: str | None = None
+        self.opening: tuple[list[Rule], list[Entry], list[Gap]] | None = None
+        self.answer: Answer | None = None
+        #: The kinds of entry that the agent should be asked for, and whether its work is all committed.
+        self.missing: list[str] = []
+        self.committed = False
+        #: Why the answer is missing, if it is.
+        self.trouble = LATE
+
+
+def within(question: Question, conversation: Conversation, seconds: float) -> Found:
+    """A lock, a slow disk or one long step cannot be interrupted, so the thread may outlive this call."""
+    found, stop = Found(), time.monotonic() + seconds - WINDING_DOWN
+    worker = threading.Thread(target=_guarded, args=(question, conversation, found, stop), daemon=True)
+    worker.start()
+    worker.join(max(seconds, 0))
+    return found
+
+
+def _guarded(question: Question, conversation: Conversation, found: Found, stop: float) -> None:
+    try:
+        with Repo(question.place.root) as repo:
+            _look(repo, question, conversation, found, stop)
+    except Late:
+        pass
+    except Exception as error:
+        from checkpoint.store import log
+        from checkpoint.store.redact import redact
+
+        found.config = found.config or config.Config()
+        found.trouble = redact(str(error))[:300] if isinstance(error, CheckpointError) else "it failed"
+        log.failure(question.place.shared_state, error)
+
+
+def _look(repo: Repo, question: Question, conversation: Conversation, found: Found, stop: float) -> None:
+    event, snapshot = question.event, Snapshot(repo)
+    found.config = settings = config.load(snapshot)
+    found.head = snapshot.commit or ""
+    if question.opening:
+        from checkpoint.record import handoff
+        from checkpoint.store import doctrine
+
+        rules, gaps = doctrine.load(snapshot, settings)
+        branch = handoff.current_branch(repo)
+        found.opening = rules, handoff.pending(repo, branch) if branch else [], gaps
+    if question.catch_up:
+        from checkpoint.record import capture
+
+        capture.catch_up(repo, agent=event.client)
+    if question.wanted:
+        from checkpoint.agents import reasons
+
+        found.missing, found.committed = reasons.missing(repo, conversation, question.wanted)
+    if (question.paths or question.task) and (event.kind != "before" or settings.agents_deny):
+        from checkpoint.agents import choose
+        from checkpoint.index.db import rebuilding
+
+        def progress(what: str, done: int, total: int) -> None:
+            if time.monotonic() > stop:
+                raise Late(LATE)
+
+        found.answer = rebuilding(choose.answer)(repo, question, progress)

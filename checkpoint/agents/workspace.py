@@ -1,0 +1,60 @@
+"""Where a hook stands, found without starting git, which costs more than a silent hook may."""
+
+import os
+from typing import NamedTuple
+from zlib import crc32
+
+from checkpoint.store import files
+
+#: One of these changes with each commit, in either format of refs, and without a reflog too.
+_HEAD = ("HEAD", "logs/HEAD", "COMMIT_EDITMSG", "reftable")
+#: And one of these when a note is written or fetched, or a draft, rule or setting is added.
+_OWN = ("checkpoint/drafts", "FETCH_HEAD")
+_SHARED = ("refs/notes", "packed-refs", "reftable", "checkpoint/asked")
+_TRACKED = (".checkpoint/drafts", ".checkpoint/doctrine", ".checkpoint/config.toml")
+
+
+class Workspace(NamedTuple):
+    root: str
+    git_dir: str
+    common_dir: str
+
+    @property
+    def shared_state(self) -> str:
+        return os.path.join(self.common_dir, "checkpoint")
+
+    def relative(self, cwd: str, path: str) -> str | None:
+        """A path as git spells it, if it is among this work tree's files."""
+        inside = os.path.relpath(os.path.realpath(os.path.join(cwd, path)), self.root).replace(os.sep, "/")
+        return None if inside.partition("/")[0] in (".", "..", ".git") else inside
+
+    def head_stamp(self) -> int:
+        return _stamp([os.path.join(self.git_dir, name) for name in _HEAD])
+
+    def memory_stamp(self) -> int:
+        """Differs whenever a file may have gained an entry."""
+        places = {self.git_dir: _HEAD + _OWN, self.root: _TRACKED}
+        paths = [os.path.join(folder, name) for folder, names in places.items() for name in names]
+        paths += [os.path.join(self.common_dir, name) for name in _SHARED]
+        paths += [folder for folder, _, _ in os.walk(os.path.join(self.common_dir, "refs/notes/remotes"))]
+        return _stamp(paths)
+
+
+def around(folder: str) -> Workspace | None:
+    root = os.path.realpath(folder)
+    while not os.path.exists(git_dir := os.path.join(root, ".git")):
+        if root == (root := os.path.dirname(root)):
+            return None
+    if os.path.isfile(git_dir):
+        git_dir = os.path.join(root, _line(git_dir).removeprefix("gitdir: "))
+    common_dir = os.path.join(git_dir, _line(os.path.join(git_dir, "commondir")))
+    return Workspace(root, os.path.normpath(git_dir), os.path.normpath(common_dir))
+
+
+def _line(path: str) -> str:
+    return os.fsdecode(files.read(path)).strip()
+
+
+def _stamp(paths: list[str]) -> int:
+    found = (os.stat(path) for path in paths if os.path.exists(path))
+    return crc32(repr([(each.st_mtime_ns, each.st_size) for each in found]).encode())

@@ -1,0 +1,30 @@
+"""Serve this repository's memory to a coding agent over MCP, on stdin and stdout.
+
+The tools are context, search, log, note and feedback. `checkpoint install --agent NAME` registers the server.
+
+Examples:
+  checkpoint mcp
+  checkpoint mcp --agent claude
+"""
+
+import argparse
+
+from checkpoint.agents import setup
+from checkpoint.errors import CheckpointError
+from checkpoint.git.repo import Repo
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--agent", metavar="NAME", help="who its entries are by; default: the client's own name"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    if not setup.has_mcp():
+        raise CheckpointError("the MCP server needs the extra `mcp`", setup.MCP_HINT)
+    with Repo() as repo:
+        folder = repo.cwd
+    from checkpoint.agents import server
+
+    server.build(folder, args.agent).run()

@@ -1,0 +1,74 @@
+"""The MCP server, through the SDK's own client."""
+
+import asyncio
+import sys
+
+from harness import BIN
+from mcp import Client, StdioServerParameters
+
+
+def talk(repo, *calls):
+    """The instructions, the tools, and for each call whether it failed and what it said."""
+
+    async def session():
+        command = {"command": str(BIN / "checkpoint"), "args": ["mcp"], "env": repo.env, "cwd": repo.path}
+        async with Client(StdioServerParameters(**command)) as client:
+            results = [await client.call_tool(name, arguments) for name, arguments in calls]
+            said = [(result.is_error, result.content[0].text) for result in results]
+            return client.instructions, (await client.list_tools()).tools, said
+
+    return asyncio.run(session())
+
+
+def test_reading(shop):
+    instructions, tools, said = talk(
+        shop,
+        ("context", {"targets": ["refund.py::issue_refund"]}),
+        ("search", {"query": "idempotency"}),
+        ("log", {"target": "issue_refund"}),
+    )
+    hints = {tool.name: tool.annotations.read_only_hint for tool in tools}
+    assert hints == {"context": True, "search": True, "log": True, "note": False, "feedback": False}
+    assert all(f"`{tool.name}`" in instructions and tool.description for tool in tools)
+    assert all("description" in each for tool in tools for each in tool.input_schema["properties"].values())
+    assert all(not failed and shop.constraint in text for failed, text in said)
+
+
+def test_writing_is_always_an_agents(shop):
+    _, _, said = talk(
+        shop,
+        ("note", {"correction": "The gateway makes the key", "supersedes": [shop.constraint_id]}),
+        ("feedback", {"id": shop.constraint_id[:8], "verdict": "wrong", "reason": "Not since version 2"}),
+    )
+    assert not any(failed for failed, _ in said)
+    shop.commit({"refund.py": shop.source.replace("order, key", "order")})
+    assert [line["agent"] for line in shop.note() if line.get("kind") == "correction"] == ["mcp"]
+    text = shop.checkpoint("context", "refund.py").stdout
+    assert "CONFLICT" in text
+    assert "Not since version 2" in text
+
+
+def test_nothing_outside_the_repository_is_reached_and_errors_carry_their_hint(shop):
+    secret = shop.path.parent / "outside.py"
+    secret.write_text("def hidden(): ...\n")
+    (shop.path / "link.py").symlink_to(secret)
+    shop.commit({".checkpoint/doctrine/cents.md": "Amounts are cents.\n"})
+    _, _, said = talk(
+        shop,
+        ("context", {"targets": ["../outside.py"]}),
+        ("log", {"target": str(secret)}),
+        ("note", {"why": "x", "on": [".git/config"]}),
+        ("context", {"targets": ["link.py::hidden"]}),
+        ("note", {}),
+        ("feedback", {"id": "cents", "verdict": "wrong", "reason": "x"}),
+    )
+    assert all(failed for failed, _ in said)
+    assert all("outside the repository" in text for _, text in said[:3])
+    assert "give why" in said[4][1]
+    assert "edit .checkpoint/doctrine/cents.md" in said[5][1]
+
+
+def test_a_missing_extra_gets_a_hint(repo):
+    script = "import sys; sys.modules['mcp'] = None; from checkpoint.__main__ import main; main()"
+    done = repo.run(sys.executable, "-c", script, "mcp", status=1)
+    assert (done.stdout, "pipx inject" in done.stderr) == ("", True)
