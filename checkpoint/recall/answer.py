@@ -87,11 +87,8 @@ class Result:
         """What happened to the outermost thing that it changed."""
         first = min(self.changes, key=lambda change: (len(change.name), change.changes == ("formatted",)))
         inside = [change for change in self.changes if change is not first]
-        if (
-            not inside
-            or first.changes[0] in ("added", "deleted", "moved", "renamed")
-            and all(covers(first.name, change.name) or not first.name for change in inside)
-        ):
+        outermost = not first.name or all(covers(first.name, change.name) for change in inside)
+        if not inside or (outermost and first.changes[0] not in ("modified", "formatted")):
             return first
         only_space = all(change.changes == ("formatted",) for change in self.changes)
         return first._replace(changes=("formatted" if only_space else "modified",), origin="")

@@ -1,0 +1,75 @@
+"""The Python API. Each function returns what the command of the same name prints with `--json`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from checkpoint.errors import CheckpointError, UsageError
+from checkpoint.git.repo import Repo
+from checkpoint.index.db import rebuilding
+from checkpoint.model import Json
+from checkpoint.recall import as_json, history, memory
+from checkpoint.recall import context as contexts
+from checkpoint.recall import search as searches
+from checkpoint.record import note as notes
+from checkpoint.record.pending import finish
+
+__all__ = ["CheckpointError", "UsageError", "context", "log", "note", "search", "show"]
+
+
+@rebuilding
+def context(
+    *targets: str, task: str = "", limit: int = contexts.LIMIT, at: str | None = None, repo: str = "."
+) -> Json:
+    """What to know before editing the targets, which are relative to the folder `repo`."""
+    with _opened(repo, at) as found:
+        return as_json.answer(
+            contexts.context(found, [found.resolve(target) for target in targets], task, limit)
+        )
+
+
+@rebuilding
+def log(target: str, *, limit: int | None = None, at: str | None = None, repo: str = ".") -> Json:
+    """Every commit that changed the target, newest first."""
+    with _opened(repo, at) as found:
+        return as_json.answer(history.log(found, target, limit), lineage=True)
+
+
+@rebuilding
+def show(name: str = "HEAD", *, at: str | None = None, repo: str = ".") -> Json:
+    """The checkpoint of a revision, or the entry with an id."""
+    with _opened(repo, at) as found:
+        return as_json.answer(history.show(found, name))
+
+
+@rebuilding
+def search(text: str, *, limit: int = contexts.LIMIT, at: str | None = None, repo: str = ".") -> Json:
+    """The entries that have the text's words."""
+    with _opened(repo, at) as found:
+        return as_json.answer(searches.search(found, text, limit))
+
+
+@rebuilding
+def note(
+    kind: str,
+    text: str,
+    *,
+    on: Sequence[str] = (),
+    commit: str | None = None,
+    supersedes: Sequence[str] = (),
+    test: str | None = None,
+    agent: str | None = None,
+    repo: str = ".",
+) -> str:
+    """State one entry, as a draft or on `commit`, and return its id."""
+    on, supersedes = ([given] if isinstance(given, str) else given for given in (on, supersedes))
+    with Repo(repo) as opened:
+        finish(opened)
+        return notes.state(opened, [(kind, text)], on, commit, supersedes, test, agent=agent).entries[0].id
+
+
+@contextmanager
+def _opened(folder: str, at: str | None) -> Iterator[memory.Memory]:
+    with Repo(folder) as repo:
+        finish(repo)
+        with memory.opened(repo, at) as found:
+            yield found

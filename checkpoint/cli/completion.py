@@ -1,0 +1,28 @@
+"""Print a completion script for a shell.
+
+Examples:
+  checkpoint completion bash > ~/.local/share/bash-completion/completions/checkpoint
+  checkpoint completion zsh > "${fpath[1]}/_checkpoint"
+"""
+
+import argparse
+
+import shtab
+
+from checkpoint.cli import main
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("shell", choices=shtab.SUPPORTED_SHELLS)
+
+
+def run(args: argparse.Namespace) -> None:
+    whole = argparse.ArgumentParser("checkpoint")
+    commands = whole.add_subparsers()
+    for name in main.COMMANDS:
+        own = main.parser_for(name)
+        for action in own._actions:
+            if action.metavar in ("TARGET", "FILE"):
+                action.__dict__["complete"] = shtab.FILE
+        commands.add_parser(name, help=main.summary(name), parents=[own], add_help=False)
+    print(shtab.complete(whole, args.shell))
