@@ -5,6 +5,7 @@ from typing import NamedTuple
 from checkpoint.errors import UsageError
 from checkpoint.git.repo import Repo
 from checkpoint.index import relink
+from checkpoint.index.index import Index
 from checkpoint.model import Entry
 from checkpoint.recall.memory import Memory
 from checkpoint.record import sync_remote, sync_unshared
@@ -34,17 +35,17 @@ class Status(NamedTuple):
 def status(memory: Memory, hooks_work: bool) -> Status:
     repo, strays = memory.repo, relink.find(memory.index)
     return Status(
-        memory.drafts, unshared(repo), unrecorded(repo, hooks_work), strays.unclear, strays.unplaced
+        memory.drafts, unshared(memory.index), unrecorded(repo, hooks_work), strays.unclear, strays.unplaced
     )
 
 
-def unshared(repo: Repo) -> Unshared:
-    if not (remote := sync_remote.default(repo)):
+def unshared(index: Index) -> Unshared:
+    if not (remote := sync_remote.default(index.repo)):
         return Unshared(None, 0, 0, 0)
-    ready = [sync_unshared.stated(lines) for lines in sync_unshared.ready(repo, remote)]
-    entries = set().union(*ready)
-    waiting = sync_unshared.unpushed(repo, remote, [head] if (head := repo.head()) else [])
-    return Unshared(remote, len(ready), len(entries), len(waiting - entries))
+    stating = set(index.holding(["stated"]))
+    notes, entries = sync_unshared.ready(index.repo, remote, stating)
+    waiting = sync_unshared.unpushed(index.repo, remote, [index.at] if index.at else [], stating=stating)
+    return Unshared(remote, notes, len(entries), len(waiting - entries))
 
 
 def unrecorded(repo: Repo, hooks_work: bool) -> list[str]:

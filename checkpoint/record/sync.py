@@ -78,7 +78,8 @@ def publish(remote: Remote, soon: Sequence[str] = (), new_root: bool = False) ->
             remote.fetch()
         tried.append(remote.tip)
         whole = {}
-        for oid, _, lines in sync_notes.outgoing(repo, remote.tip, partial(remote.reaches, soon=soon)):
+        outgoing = sync_notes.Outgoing(repo, remote.tip, partial(remote.reaches, soon=soon))
+        for oid, _, lines in outgoing.changes(outgoing.fresh | outgoing.unsure):
             remote.time_left()
             whole[oid] = lines
         if whole or new_root:
@@ -103,7 +104,7 @@ def before_push(repo: Repo, args: list[str], stdin: bytes | None) -> list[str]:
         remote.address = args[1]
     lines = []
     # The tracking ref says nothing about a push URL, so that is always asked.
-    if settings.sync_push and (remote.address != name or any(sync_unshared.ready(repo, name, push.expected))):
+    if settings.sync_push and (remote.address != name or sync_unshared.exists(repo, name, push.expected)):
         try:
             _fetch(remote)
             if count := publish(remote, push.expected):

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 
+from checkpoint.git import history
 from checkpoint.git.repo import Repo
 from checkpoint.record.purge import scrubbed
 from checkpoint.store import notes, reader, writer
 from checkpoint.store.redact import redact
 
-#: With this many more notes on their side, it is quicker to add ours to theirs than theirs to ours.
+#: Beyond this many notes, handling them one by one is the slower way.
 BULK = 1000
 _WITHOUT_PROSE = (b'{"v":1,"type":"file",', b'{"v":1,"type":"symbol",')
 _WITH_PROSE = ("commit", "entry", "event")
@@ -34,6 +36,7 @@ def absorb(repo: Repo, theirs: str) -> int:
         purged = reader.purged(repo, [ours, theirs])
         lines = {oid: scrubbed(reader.lines(repo, [theirs], oid), purged) for oid in other}
         return writer.add_lines(repo, lines, "sync") if lines else 0
+    # They have far more, so ours are added to theirs.
     with writer.locked(repo):
         ours = reader.tips(repo).get(reader.LOCAL)
         both = [ours, theirs] if ours else [theirs]
@@ -45,25 +48,33 @@ def absorb(repo: Repo, theirs: str) -> int:
     return len(other)
 
 
-def outgoing(repo: Repo, theirs: str | None, reach: Reach) -> Iterator[tuple[str, set[bytes], set[bytes]]]:
-    """(id, its lines there now, its lines there afterwards) for each note that publishing would change."""
-    tips = reader.tips(repo)
-    if not (ours := tips.get(reader.LOCAL)):
-        return
-    purged = reader.purged(repo, tips.values())
-    mine, other = differing(repo, ours, theirs)
-    commits = {oid for oid in mine - other if repo.objects.kind(oid) == "commit"}
-    public = reach(commits) if commits else set()
-    # Without tombstones, a note that only they have changed needs nothing from us.
-    for oid in sorted(mine | other if purged else mine):
-        there = reader.lines(repo, [theirs] if theirs else [], oid)
-        if oid in commits and not (there or oid in public):
-            continue
-        new = reader.lines(repo, [ours], oid) - there
-        if there or oid in public or _belongs_to_no_commit(repo, oid, new):
-            after = scrubbed(there | set(map(masked, new)), purged)
-            if after != there:
-                yield oid, there, after
+class Outgoing:
+    """What publishing would add to the notes commit `theirs`."""
+
+    def __init__(self, repo: Repo, theirs: str | None, reach: Reach) -> None:
+        tips = reader.tips(repo)
+        self.repo, self.ours, self.theirs = repo, tips.get(reader.LOCAL), theirs
+        self.purged = reader.purged(repo, tips.values())
+        mine, other = differing(repo, self.ours, theirs) if self.ours else (set(), set())
+        options = ("--no-walk=unsorted", "--ignore-missing", "--stdin")
+        commits = mine.intersection(
+            repo.run("rev-list", *options, input=history.lines(mine - other)).decode().split()
+        )
+        #: The public commits that have no note there.
+        self.fresh = reach(commits) if commits else set()
+        #: The notes that must be read to tell. One that only they have changed may hold a purged entry.
+        self.unsure = (mine | other if self.purged else mine) - commits
+
+    def changes(self, oids: Collection[str]) -> Iterator[tuple[str, set[bytes], set[bytes]]]:
+        """(id, its lines there now, its lines there afterwards) for each of these notes that would change."""
+        ours, theirs = (_reading(self.repo, tip, len(oids)) for tip in (self.ours, self.theirs))
+        for oid in sorted(oids):
+            there = theirs(oid)
+            new = ours(oid) - there
+            if there or oid in self.fresh or _belongs_to_no_commit(self.repo, oid, new):
+                after = scrubbed(there | set(map(masked, new)), self.purged)
+                if after != there:
+                    yield oid, there, after
 
 
 def masked(line: bytes) -> bytes:
@@ -78,6 +89,16 @@ def masked(line: bytes) -> bytes:
         return line if encoded == line or json.loads(encoded) == fields else encoded
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         return redact(line.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+
+def _reading(repo: Repo, tip: str | None, count: int) -> Callable[[str], set[bytes]]:
+    """A way to read the lines of `count` notes. Listing all of them once beats looking up many."""
+    if count <= BULK:
+        return partial(reader.lines, repo, [tip] if tip else [])
+    blobs: dict[str, list[str]] = {}
+    for oid, _, blob in reader.changed(repo, None, tip):
+        blobs.setdefault(oid, []).append(blob)
+    return lambda oid: {line for b in blobs.get(oid, ()) for line in notes.split(repo.objects.read(b) or b"")}
 
 
 def _belongs_to_no_commit(repo: Repo, oid: str, lines: set[bytes]) -> bool:

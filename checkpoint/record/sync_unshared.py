@@ -1,6 +1,6 @@
 """What a remote lacks, going by the last fetch, for `status` and the pre-push hook. It needs no network."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from checkpoint.git.repo import Repo
 from checkpoint.model import is_prose
@@ -8,33 +8,48 @@ from checkpoint.record import sync_notes, sync_remote
 from checkpoint.store import notes, reader
 
 
-def ready(repo: Repo, remote: str, soon: Sequence[str] = ()) -> Iterator[set[bytes]]:
-    """The new lines of each note that could be published now, or once the tips `soon` are pushed."""
-    tips = [*soon, *_branches(repo, remote)]
-    theirs = reader.tips(repo).get(sync_remote.tracking(repo, remote))
-    changes = sync_notes.outgoing(
-        repo, theirs, lambda oids: set(oids) - sync_remote.unreached(repo, oids, tips)
-    )
-    return (after - there for _, there, after in changes)
+def exists(repo: Repo, remote: str, soon: Sequence[str]) -> bool:
+    """Whether there is anything to publish once the tips `soon` are pushed."""
+    outgoing = _outgoing(repo, remote, soon)
+    return bool(outgoing.fresh) or any(outgoing.changes(outgoing.unsure))
 
 
-def unpushed(repo: Repo, remote: str, tips: Sequence[str], public: Sequence[str] = ()) -> set[str]:
+def ready(repo: Repo, remote: str, stating: set[str]) -> tuple[int, set[str]]:
+    """How many notes could be published now, and their stated entries. Only `stating` notes have any."""
+    outgoing = _outgoing(repo, remote, ())
+    changes = outgoing.changes(outgoing.unsure | (outgoing.fresh & stating))
+    entries = {oid: _stated(after - there) for oid, there, after in changes}
+    return len(outgoing.fresh | entries.keys()), set().union(*entries.values())
+
+
+def unpushed(
+    repo: Repo, remote: str, tips: Sequence[str], public: Sequence[str] = (), stating: set[str] | None = None
+) -> set[str]:
     """The stated entries that the remote lacks, on the commits of `tips` that it lacks too."""
     refs = reader.tips(repo)
     ours, theirs = refs.get(reader.LOCAL), refs.get(sync_remote.tracking(repo, remote))
     found: set[str] = set()
     if ours and (mine := sync_notes.differing(repo, ours, theirs)[0]):
-        for oid in mine & sync_remote.unreached(repo, tips, [*public, *_branches(repo, remote)]):
+        commits = mine & sync_remote.unreached(repo, tips, [*public, *_branches(repo, remote)])
+        for oid in commits if stating is None else commits & stating:
             there = reader.lines(repo, [theirs] if theirs else [], oid)
-            found |= stated(reader.lines(repo, [ours], oid)) - stated(there)
+            found |= _stated(reader.lines(repo, [ours], oid)) - _stated(there)
     return found
 
 
-def stated(lines: set[bytes]) -> set[str]:
+def _outgoing(repo: Repo, remote: str, soon: Sequence[str]) -> sync_notes.Outgoing:
+    tips = [*soon, *_branches(repo, remote)]
+    theirs = reader.tips(repo).get(sync_remote.tracking(repo, remote))
+    return sync_notes.Outgoing(repo, theirs, lambda oids: set(oids) - sync_remote.unreached(repo, oids, tips))
+
+
+def _stated(lines: set[bytes]) -> set[str]:
     """The ids of the entries among some lines that are more than a message's prose."""
     entries = notes.parse(notes.join({line for line in lines if b'"entry"' in line})).entries
     return {entry.id for entry in entries if not is_prose(entry)}
 
 
 def _branches(repo: Repo, remote: str) -> list[str]:
-    return repo.text("for-each-ref", "--format=%(objectname)", f"refs/remotes/{remote}/").split()
+    """A bare clone keeps the remote's branches as its own."""
+    places = [f"refs/remotes/{remote}/", *([] if repo.root else ["refs/heads/"])]
+    return repo.text("for-each-ref", "--format=%(objectname)", *places).split()

@@ -103,4 +103,7 @@ def test_an_unclear_match_names_its_candidates(hooked):
 
 
 def test_a_bare_clone_has_a_status(team):
-    assert team.clone("--bare", install=False).checkpoint("status").stdout == WELL
+    bare = team.clone("--bare", install=False)
+    assert bare.checkpoint("status").stdout == WELL
+    bare.checkpoint("backfill", "--notes")
+    assert bare.checkpoint("status").stdout == "1 note not yet on origin; run `checkpoint sync`\n"

@@ -6,8 +6,9 @@ from harness import BIN, NOTES, Repository
 from team import Team, lines, state, stored, tip
 
 from checkpoint.git.repo import Repo
+from checkpoint.index.index import quiet
 from checkpoint.model import Entry
-from checkpoint.record import sync_notes
+from checkpoint.record import sync, sync_notes
 from checkpoint.store import ids, reader, writer
 
 TRACKING = "refs/notes/remotes/origin/checkpoints"
@@ -249,7 +250,7 @@ def test_handoffs_and_their_events_are_always_published(team, inside):
     assert b"Half done" in there and b"Finished" in there and b"Stray" not in there
 
 
-def test_many_notes_merge_with_ours_and_keep_our_history(team, inside, monkeypatch):
+def test_the_bulk_paths_keep_our_notes_and_history(team, inside, monkeypatch):
     clone, other = team.clone(), team.clone()
     for text in ("One", "Two", "Three"):
         shared(other, text)
@@ -259,7 +260,9 @@ def test_many_notes_merge_with_ours_and_keep_our_history(team, inside, monkeypat
     monkeypatch.setattr(sync_notes, "BULK", 0)
     with Repo(clone.path) as opened:
         assert sync_notes.absorb(opened, tip(team.remote)) == 3
-    assert lines(clone) == ours | lines(team.remote)
+        clone.git("push", "-q", "origin", "HEAD:side")
+        assert sync.sync(opened, None, quiet).published == 1
+    assert ours < lines(clone) == lines(team.remote)
     clone.git("merge-base", "--is-ancestor", before, NOTES)
 
 
