@@ -113,11 +113,11 @@ def _tiles(
     for name, steps in symbols.items():
         commits.setdefault(split_ref(name)[0], set()).update(steps)
     anchored = [
-        {split_ref(on)[0] for on in item.on} for item in items if item.status not in RETIRED and not item.wide
+        [split_ref(on)[0] for on in item.on] for item in items if item.status not in RETIRED and not item.wide
     ]
     present = set(memory.snapshot.files())
     tiles = [
-        Tile(path, len(own), len(own & fixes), sum(path in paths for paths in anchored))
+        Tile(path, len(own), len(own & fixes), sum(stock.within(path, paths) for paths in anchored))
         for path, own in sorted(commits.items())
         if path in present
     ]

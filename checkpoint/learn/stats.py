@@ -12,7 +12,7 @@ from typing import NamedTuple
 from checkpoint.index.graph import Node
 from checkpoint.learn import guards
 from checkpoint.learn.window import REPEAT_DAYS, Window, Work, month
-from checkpoint.model import FileChange, Gap
+from checkpoint.model import FileChange, Gap, split_ref
 from checkpoint.recall.fading import DAY
 from checkpoint.recall.memory import Memory
 from checkpoint.store.doctrine import Rule
@@ -136,13 +136,19 @@ def _violations(memory: Memory, window: Window) -> Samples:
 
 def _refixes(memory: Memory, window: Window) -> Samples:
     fixed: dict[str, int] = {}
+    seen: set[tuple[str, tuple[int, ...], tuple[int, ...]]] = set()
     for work in window.work:
-        tracks = [
-            t for t, c in zip(work.tracks, work.code, strict=True) if c.name and not (c.cosmetic or c.remarks)
-        ]
-        if work.is_fix and tracks:
+        edits = {
+            (track, change.added, change.removed)
+            for track, change in zip(work.tracks, work.code, strict=True)
+            if change.name and not (change.cosmetic or change.remarks)
+        }
+        # A backport is the same fix again, not a second one.
+        if work.is_fix and edits - seen:
+            tracks = [track for track, _, _ in edits]
             yield work.time, any(work.time - fixed[t] <= REPEAT_DAYS * DAY for t in tracks if t in fixed)
             fixed |= dict.fromkeys(tracks, work.time)
+            seen |= edits
 
 
 def _rounds(memory: Memory, window: Window) -> Samples:
@@ -205,7 +211,8 @@ def _onboarding(memory: Memory, window: Window) -> Samples:
 
 def _coherence(memory: Memory, window: Window) -> Samples:
     for work in window.work:
-        if folders := {posixpath.dirname(change.path) for change in work.code}:
+        places = (ref for change in work.code for ref in (change.ref, change.origin) if ref)
+        if folders := {posixpath.dirname(split_ref(ref)[0]) for ref in places}:
             yield work.time, len(folders) == 1
 
 

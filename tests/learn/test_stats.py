@@ -48,6 +48,16 @@ def test_a_repeated_fix_is_seen_through_a_move_and_across_the_start(repo):
     assert totals(repo, "--since", "2026-02")["refixes"] == (0.8, 5)
 
 
+def test_a_backport_is_not_a_second_fix(repo):
+    repo.commit({"a.py": function("pay", 0)})
+    repo.git("branch", "stable")
+    repo.commit({"a.py": function("pay", 1)}, "Fix the rounding of payments")
+    repo.git("switch", "stable")
+    repo.git("cherry-pick", "-x", "main")
+    repo.git("merge", "main", "--no-edit")
+    assert totals(repo)["refixes"] == (None, 1)
+
+
 def test_rounds_and_newcomers(repo):
     repo.commit({"a": "0"})
     for number, gaps in enumerate([(0, 0, 0), (0, 2, 0), (0, 2, 4), (0, 0, 6), (0, 0, 0)]):

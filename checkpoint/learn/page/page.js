@@ -54,7 +54,8 @@ function timeline(name, steps) {
     tick.style.left = `${share * 99.6}%`;
     return tick;
   });
-  const bears = (entry) => !entry.on.length || entry.on.some((on) => `${name}.`.startsWith(`${on}.`) || name.startsWith(`${on}::`));
+  const holds = (on) => name === on || (on.endsWith("/") ? [""] : [".", "(", "::"]).some((s) => name.startsWith(on + s));
+  const bears = (entry) => !entry.on.length || entry.on.some(holds);
   show(name, [
     element("div", "strip", ...ticks),
     element("p", "axis quiet", element("span", "", first), element("span", "", last)),
