@@ -31,7 +31,7 @@ def context(
 def log(target: str, *, limit: int | None = None, at: str | None = None, repo: str = ".") -> Json:
     """Every commit that changed the target, newest first."""
     with _opened(repo, at) as found:
-        return as_json.answer(history.log(found, target, limit), lineage=True)
+        return as_json.answer(history.log(found, target, limit))
 
 
 @rebuilding

@@ -61,6 +61,7 @@ class Change(NamedTuple):
     words: tuple[int, ...] = ()  # hashes of the words in those lines
     cosmetic: bool = False  # only name, place, layout, quotes or separators differ
     remarks: bool = False  # only comments and docstrings differ
+    restyled: tuple[tuple[int, int], ...] = ()  # (added, removed) lines that differ only cosmetically
 
     @property
     def ref(self) -> str:

@@ -21,6 +21,6 @@ def run(args: argparse.Namespace) -> None:
     with reading.opened(args) as memory:
         answer = history.log(memory, args.target, args.limit)
     if args.json:
-        output.print_json(as_json.answer(answer, lineage=True))
+        output.print_json(as_json.answer(answer))
     else:
         reading.print_text(answer, in_full.lineage(answer))

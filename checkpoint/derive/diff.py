@@ -1,7 +1,7 @@
 """What a commit did to the symbols of each file, through renames and moves between files."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from checkpoint.derive.source import Sources
@@ -13,6 +13,7 @@ from checkpoint.symbols.match import Side
 
 #: The share of its lines that a new file must have in common with a deleted one to be its successor.
 SAME_FILE = 0.5
+SAME_NAME = 0.2
 #: Another file is parsed as a possible origin of a symbol if it lost this share of the symbol's lines.
 DONOR = 0.25
 MAX_DONORS = 8
@@ -26,6 +27,8 @@ class Diff:
     def __init__(self, sources: Sources, files: Sequence[FileChange]) -> None:
         self.sources = sources
         self.files = files
+        self._renames: dict[FileChange, FileChange | None] = {}
+        self._losses: dict[FileChange, set[bytes]] = {}
 
     def delta(self, file: FileChange, far: bool = True) -> Delta:
         """With `far`, symbols that are new to the file are also looked for in other files."""
@@ -48,66 +51,67 @@ class Diff:
     def _renamed_from(self, file: FileChange) -> FileChange | None:
         if file.old[0] or not self._deleted:
             return None
-        name = _base(file.path)
-        namesakes = [other for other in self._deleted if _base(other.path) == name]
-        if same := [other for other in self._deleted if other.old[0] == file.new]:
-            if same[0] in namesakes or self.sources.repo.objects.size(file.new):
-                return max(same, key=lambda other: _shared_ending(other.path, file.path))
-            return None
-        lines = self._lines(file.path, file.new)
-        shared = self._losers(lines, namesakes)
+        if file not in self._renames:
+            self._renames[file] = self._find_rename(file)
+        return self._renames[file]
 
-        def share(other: FileChange) -> tuple[float, int]:
-            overlap = 2 * shared[other] / (len(lines) + len(self._lost(other)))
-            return overlap + 0.2 * (other in namesakes), _shared_ending(other.path, file.path)
+    def _find_rename(self, file: FileChange) -> FileChange | None:
+        def rank(other: FileChange) -> tuple[bool, int]:
+            return _base(other.path) == _base(file.path), _shared_ending(other.path, file.path)
 
-        best = max((other for other in shared if not other.new), key=share, default=None)
-        return best if best and share(best)[0] >= SAME_FILE else None
+        if same := self._by_blob.get(file.new):
+            best = max(same, key=rank)
+            return best if rank(best)[0] or self.sources.repo.objects.size(file.new) else None
+        lines = _distinct(text.split_lines(self.sources.content(file.path, file.new)))
+        shares = {
+            other: 2 * len(lines & lost) / (len(lines) + len(lost)) + SAME_NAME * rank(other)[0]
+            for other in self._searched(file)
+            if not other.new and not lines.isdisjoint(lost := self._lost(other))
+        }
+        likely = [other for other, share in shares.items() if share >= SAME_FILE]
+        return max(likely, key=lambda other: (shares[other], rank(other)), default=None)
 
-    def _donors(self, come: Sequence[Side], *own: FileChange) -> list[Side]:
-        namesakes = [file for file in self.files if _base(file.path) == _base(own[-1].path)]
+    def _donors(self, come: Sequence[Side], source: FileChange, file: FileChange) -> list[Side]:
+        others = [
+            other
+            for other in self._searched(file)
+            if other.old[0] and other not in (source, file) and family(other.path) == family(file.path)
+        ]
         votes: Counter[FileChange] = Counter()
-        for side in come:
+        for side in come if others else ():
             lines = _distinct(side.version.whole(side.name))
-            for file, count in self._losers(lines, namesakes, own).items():
-                if count >= DONOR * len(lines) and family(file.path) == family(own[-1].path):
-                    votes[file] += count
+            for other in others:
+                if (count := len(lines & self._lost(other))) and count >= DONOR * len(lines):
+                    votes[other] += count
         found = []
-        for file in sorted(votes, key=lambda file: (-votes[file], file.path))[:MAX_DONORS]:
-            old = self.sources.version(file.path, file.old[0])
-            heir = file if file.new else self._heirs.get(file, file)
+        for other in sorted(votes, key=lambda other: (-votes[other], other.path))[:MAX_DONORS]:
+            old = self.sources.version(other.path, other.old[0])
+            heir = (
+                other if other.new else next((f for f in self.files if self._renamed_from(f) == other), other)
+            )
             stayed = compare.origins(old, self.sources.version(heir.path, heir.new)).values()
             found += [Side(old, name) for name in old.symbols if (old, name) not in stayed]
         return found
 
-    @cached_property
-    def _heirs(self) -> dict[FileChange, FileChange]:
-        return {source: file for file in self.files if (source := self._renamed_from(file))}
-
-    def _losers(
-        self, lines: set[bytes], namesakes: list[FileChange], but: Sequence[FileChange] = ()
-    ) -> Counter[FileChange]:
-        """How many of these lines each file lost."""
-        files = self.files if len(self.files) <= MAX_SEARCHED_FILES else namesakes
-        return +Counter({file: len(lines & self._lost(file)) for file in files if file not in but})
+    def _searched(self, file: FileChange) -> Sequence[FileChange]:
+        return (
+            self.files if len(self.files) <= MAX_SEARCHED_FILES else self._by_name.get(_base(file.path), [])
+        )
 
     @cached_property
-    def _losses(self) -> dict[FileChange, set[bytes]]:
-        return {}
+    def _by_name(self) -> dict[str, list[FileChange]]:
+        return _grouped(self.files, lambda file: _base(file.path))
+
+    @cached_property
+    def _by_blob(self) -> dict[str, list[FileChange]]:
+        return _grouped(self._deleted, lambda file: file.old[0])
 
     def _lost(self, file: FileChange) -> set[bytes]:
+        """The lines that left a file."""
         if file not in self._losses:
-            lost = set()
-            if file.old[0] and (not file.new or self.sources.language(file.path)):
-                old, new = (
-                    text.split_lines(self.sources.content(file.path, b)) for b in (file.old[0], file.new)
-                )
-                lost = _distinct(list(Counter(old) - Counter(new)))
-            self._losses[file] = lost
+            old, new = (text.split_lines(self.sources.content(file.path, b)) for b in (file.old[0], file.new))
+            self._losses[file] = _distinct(text.surplus(old, new))
         return self._losses[file]
-
-    def _lines(self, path: str, blob: str) -> set[bytes]:
-        return _distinct(text.split_lines(self.sources.content(path, blob)))
 
 
 class CommitDiff:
@@ -128,7 +132,7 @@ class CommitDiff:
         sides = [file._replace(old=(blob,)) for blob in file.old]
         near = [self._against(n, side).delta(side, far=False) for n, side in enumerate(sides)]
         credited = _in_all(near)
-        if credited and any(None in delta.parents[0].moved.values() for delta in near):
+        if any(delta.parents[0].moved.get(c.name, True) is None for c in credited for delta in near):
             near = [self._against(n, side, far=True).delta(side) for n, side in enumerate(sides)]
             credited = _in_all(near)
         return Delta([delta.parents[0] for delta in near], credited)
@@ -158,6 +162,13 @@ def _in_all(deltas: Sequence[Delta]) -> list[Change]:
 
 def _distinct(lines: list[bytes]) -> set[bytes]:
     return {line for line in map(bytes.strip, lines) if len(line) > 3}
+
+
+def _grouped(files: Sequence[FileChange], key: Callable[[FileChange], str]) -> dict[str, list[FileChange]]:
+    groups: dict[str, list[FileChange]] = {}
+    for file in files:
+        groups.setdefault(key(file), []).append(file)
+    return groups
 
 
 def _base(path: str) -> str:

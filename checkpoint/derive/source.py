@@ -44,17 +44,12 @@ class Sources:
             return b""
         if blob in self._held:
             return self._held[blob]
-        size = None if self.skips(path) else self.repo.objects.size(blob)
-        if size is not None and size <= MAX_FILE:
-            source = self.repo.objects.read(blob) or b""
-            if b"\0" not in source[:_BINARY_PROBE]:
-                return source
-        elif size is not None and language_of(path):
-            self.gaps.append(_too_large(path))
-        elif size is None and self.language(path):
-            self.gaps.append(
-                Gap("partial", f"this clone lacks versions of {path}; fetch them for a full answer")
-            )
+        source = None if self.skips(path) else self.repo.objects.read(blob, MAX_FILE)
+        if source is not None and b"\0" not in source[:_BINARY_PROBE]:
+            return source
+        if source is None and self.language(path):
+            lacking = Gap("partial", f"this clone lacks versions of {path}; fetch them for a full answer")
+            self.gaps.append(_too_large(path) if self.repo.objects.size(blob) else lacking)
         return blob.encode()
 
     def symbols(self, path: str, source: bytes) -> list[Symbol]:

@@ -58,8 +58,9 @@ def resolve(spelled: str, snapshot: Snapshot, symbols_of: SymbolsOf) -> Target:
         if not 1 <= first <= min(last, count):
             raise UsageError(f"{path} has no such lines: {spelled}", f"its lines are 1-{count}")
         return at_lines(path, symbols, first, min(last, count))
-    if not path or snapshot.files(path):
-        return Target(f"{path or '.'}/")
+    if not path or (files := snapshot.files(path)):
+        # Git lists a submodule or a link to a folder as one file.
+        return Target(path if path and files == [path] else f"{path or '.'}/")
     if "/" in spelled:
         raise _no_file(path, snapshot)
     return _by_name(spelled, snapshot, symbols_of)
@@ -75,6 +76,12 @@ def inside(repo: Repo, typed: str) -> str:
     )
     if path.partition("/")[0] in ("..", ".git"):
         raise UsageError(f"{typed} is outside the repository's files", f"name a path under {top}")
+    for nested in (path[:at] for at, character in enumerate(path) if character == "/"):
+        if os.path.exists(os.path.join(top, nested, ".git")):
+            raise UsageError(
+                f"{typed} is in the submodule {nested}, which has its own memory",
+                f"run checkpoint in {nested}",
+            )
     return "" if path == "." else path
 
 

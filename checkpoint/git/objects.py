@@ -24,9 +24,9 @@ class Objects:
         found = self._ask("info", name)
         return found[2] if found else None
 
-    def read(self, name: str) -> bytes | None:
-        """A blob's content, or None if this clone has no such blob."""
-        found = self._ask("contents", name)
+    def read(self, name: str, limit: float = float("inf")) -> bytes | None:
+        """A blob's content; None if this clone has no such blob, or if it has more bytes than `limit`."""
+        found = self._ask("contents", name, limit)
         return found[3] if found and found[1] == "blob" else None
 
     def close(self) -> None:
@@ -35,7 +35,9 @@ class Objects:
             with suppress(BrokenPipeError), process:
                 process.kill()
 
-    def _ask(self, command: str, name: str) -> tuple[str, str, int, bytes] | None:
+    def _ask(
+        self, command: str, name: str, limit: float = float("inf")
+    ) -> tuple[str, str, int, bytes] | None:
         if "\0" in name:
             return None
         process = self._process = self._process or self._start()
@@ -52,6 +54,8 @@ class Objects:
             if not header or "\n" in name:
                 self.close()
             return None
-        size = int(header[2])
+        if (size := int(header[2])) > limit:
+            self.close()
+            return None
         body = process.stdout.read(size + 1)[:-1] if command == "contents" else b""
         return header[0].decode(), header[1].decode(), size, body

@@ -39,6 +39,11 @@ class Deltas:
         self._salt = b"%x:" % crc32(os.fsencode(self.stamp))
         self._diff = lru_cache(8)(self._new_diff)
 
+    @property
+    def sound(self) -> bool:
+        """Whether what has been worked out so far may be kept."""
+        return not any(gap.code in PASSING for gap in self.gaps)
+
     def of(self, touches: Sequence[tuple[Node, FileChange]]) -> list[Delta]:
         """The delta of each (commit, file)."""
         stored = {}
@@ -136,7 +141,7 @@ class Deltas:
     def _thaw(self, data: bytes) -> Delta:
         parents, changes, gaps = unpack(data)
         self.gaps += map(Gap._make, gaps)
-        return Delta(list(map(Parent._make, parents)), list(map(Change._make, changes)))
+        return Delta(list(map(Parent._make, parents)), [Change(*change) for change in changes])
 
 
 def _freeze(delta: Delta, gaps: list[Gap]) -> bytes:

@@ -161,6 +161,14 @@ class Digests:
         with self.db.writing():
             if self.current():
                 self._forget(oids)
+                # What a partial clone could not fetch is tried again by the next question.
+                lacking = [
+                    (o,)
+                    for o, own in files.items()
+                    if not self.deltas.online
+                    and not all(self.repo.objects.resolve(f.new) for f in own if f.new)
+                ]
+                self.db.many("INSERT INTO undigested VALUES (?)", lacking)
                 self.db.many("INSERT INTO digests VALUES (?, ?)", ((o, _freeze(d)) for o, d in found.items()))
                 self.db.many(
                     "INSERT INTO facts VALUES (?, ?)", ((k, o) for o, d in found.items() for k in d.facts())

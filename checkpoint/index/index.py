@@ -80,7 +80,7 @@ class Index:
                     oid: ([tuple(entry) for entry in entries], [tuple(event) for event in events])
                     for oid, (entries, events) in relink.carried(self).items()
                 }
-            if not self.deltas.gaps:
+            if self.deltas.sound:
                 self.db.put("relinked", stored, self.stamp)
         if not stored:
             return {}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from checkpoint.derive.targets import Target
 from checkpoint.index.digests import Digest
 from checkpoint.index.graph import Node
-from checkpoint.model import Change, Entry, Gap, Symbol, covers, is_prose
+from checkpoint.model import Change, Entry, Gap, Symbol, is_prose
 from checkpoint.recall.standing import Standing
 
 if TYPE_CHECKING:
@@ -57,6 +57,8 @@ class Result:
     #: The pull request that merged it: its number, and its title where that says more than the subject.
     pull: tuple[int, str] | None = None
     tests: tuple[str, ...] = ()
+    #: In a lineage: what it did to the target as a whole.
+    change: Change | None = None
     #: Other commits that are this one, picked onto other branches.
     copies: tuple[str, ...] = ()
     #: The share of the task's words that it has, by rarity, and how many they are.
@@ -81,17 +83,6 @@ class Result:
         """Whether the history of related code has enough to do with the question to be printed."""
         close = max(self.signals.get(name, 0) for name in ("task", "lines", "names")) > 0.5
         return close or bool(self.related and self.related.startswith("link"))
-
-    @property
-    def main_change(self) -> Change:
-        """What happened to the outermost thing that it changed."""
-        first = min(self.changes, key=lambda change: (len(change.name), change.changes == ("formatted",)))
-        inside = [change for change in self.changes if change is not first]
-        outermost = not first.name or all(covers(first.name, change.name) for change in inside)
-        if not inside or (outermost and first.changes[0] not in ("modified", "formatted")):
-            return first
-        only_space = all(change.changes == ("formatted",) for change in self.changes)
-        return first._replace(changes=("formatted" if only_space else "modified",), origin="")
 
     def mark(self, related: str) -> "Result":
         self.related = related

@@ -11,9 +11,9 @@ from checkpoint.recall.answer import BYTES_PER_TOKEN, Answer, Item, Result, reas
 VERSION = 1
 
 
-def answer(found: Answer, budget: int | None = None, explain: bool = False, lineage: bool = False) -> Json:
-    """With `lineage`, each checkpoint says what it did to the target. A budget cuts from the end."""
-    checkpoints = [_checkpoint(result, explain, lineage) for result in found.results]
+def answer(found: Answer, budget: int | None = None, explain: bool = False) -> Json:
+    """A budget cuts from the end."""
+    checkpoints = [_checkpoint(result, explain) for result in found.results]
     rules = [
         {
             "name": r.name,
@@ -80,7 +80,7 @@ def entry(item: Item) -> Json:
     return data | {key: value for key, value in extra.items() if value}
 
 
-def _checkpoint(result: Result, explain: bool, lineage: bool) -> Json:
+def _checkpoint(result: Result, explain: bool) -> Json:
     digest = result.digest
     commit = digest.commit
     data: Json = {
@@ -93,8 +93,8 @@ def _checkpoint(result: Result, explain: bool, lineage: bool) -> Json:
         "files": list(dict.fromkeys(change.path for change in result.changes)),
         "entries": [entry(item) for item in result.items],
     }
-    if lineage:
-        data |= _change(result.main_change)
+    if result.change:
+        data |= _change(result.change)
     extra = {
         "routine": result.routine,
         "related": result.related,

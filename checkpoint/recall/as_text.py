@@ -94,6 +94,8 @@ def _blocks(
     printed: set[str] = set()
     history = related = 0
     for result, item in pairs:
+        if item and item.entry.bare and item.status == "reverted" and item is not result.items[0]:
+            continue
         if not (everything or (item and (not is_prose(item.entry) or item.status == "reverted"))):
             worn = item and item.stale and item.entry.bare and not result.digest.changelog
             if result.routine or worn or history >= MAX_HISTORY or result.score < best - SPREAD:

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from checkpoint.index.graph import Node
-from checkpoint.model import Event
+from checkpoint.model import Event, counted
 from checkpoint.recall.answer import Item
 from checkpoint.recall.lineage import fate
 from checkpoint.recall.memory import Memory
@@ -36,7 +36,7 @@ def faded(memory: Memory, item: Item, node: Node) -> Standing:
     tip = _tip(memory)
     strength = round(max(standing.strength * FACTOR ** (days / PERIOD_DAYS), FLOOR), 4)
     date = datetime.fromtimestamp(tip.time, UTC).isoformat()
-    reason = f"no living anchor for {days} day{'s' * (days != 1)} of history"
+    reason = f"no living anchor for {counted(days, 'day')} of history"
     event = Event(tip.oid[:12], item.entry.id, "faded", "checkpoint", date, reason=reason, commit=tip.oid)
     return standing._replace(strength=strength, history=(*standing.history, (event, strength)))
 

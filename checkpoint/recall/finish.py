@@ -26,7 +26,7 @@ def finish(
         oid = result.digest.commit.oid
         had = result.items
         # A revert's reason is quoted with what it undid. One that was itself undone says nothing that holds.
-        if oid in reverts or result.digest.reverts:
+        if oid in reverts or result.digest.reverts or oid in memory.standings.inverses.values():
             undone = any(item.standing.reverted_by for item in had)
             if oid in reverts or undone:
                 result.items = [item for item in had if not is_prose(item.entry) and not undone]
@@ -71,7 +71,7 @@ def add_nearby(memory: Memory, result: Result, node: Node) -> None:
             known = tuple(
                 nearby.tests([change for delta in index.deltas.of(files) for change in delta.changes])
             )
-            if not memory.gaps:
+            if index.deltas.sound:
                 index.db.put(f"tests {node.oid}", known, index.deltas.stamp)
         result.tests = known
 

@@ -1,12 +1,12 @@
 """A symbol's whole lineage, and one checkpoint or entry in full."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from checkpoint.derive.targets import Target, Unknown, matching
 from checkpoint.errors import UsageError
 from checkpoint.index.digests import PREFIX
 from checkpoint.index.graph import Graph
-from checkpoint.model import Change, Entry, is_prose, ref
+from checkpoint.model import Change, Entry, bare_name, is_prose, ref
 from checkpoint.recall import finish
 from checkpoint.recall.answer import Answer, Item, Result
 from checkpoint.recall.assess import result_of
@@ -32,9 +32,14 @@ def log(memory: Memory, spelled: str, limit: int | None = None) -> Answer:
         results = _once(
             memory.index.graph, [result for result in gathered.results.values() if result.changes]
         )
-        for result in results[:limit]:
+        steps = dict(gathered.lineage.steps)
+        for result in results:
+            assert result.node
+            result.change = _overall(
+                target, [pair for pair in steps[result.node] if pair[0] in result.changes]
+            )
             for item in result.items:
-                if not is_prose(item.entry) and result.node:
+                if not is_prose(item.entry):
                     gathered.judge(item, result.node)
         symbols = gathered.subject.version.symbols
         answer.targets = [
@@ -98,6 +103,18 @@ def _unreached_changes(memory: Memory, oid: str) -> list[Change]:
     ).changes()
 
 
+def _overall(target: Target, changes: Sequence[tuple[Change, str | None]]) -> Change:
+    """The change to the target itself. One to a member alone modifies it."""
+    own = [change for change, today in changes if today in (target.names or ("",))]
+    in_place = all(change.changes == ("formatted",) for change, _ in changes)
+    if own and (in_place or own[0].changes != ("formatted",)):
+        return own[0]
+    first, today = changes[0]
+    depth = (today or "").count(".") - target.names[0].count(".") if target.names else None
+    name = "" if depth is None else bare_name(first.name).rsplit(".", max(depth, 0))[0]
+    return Change(first.path, name, ("formatted" if in_place else "modified",))
+
+
 def _once(graph: Graph, results: Iterable[Result]) -> list[Result]:
     """A change that was copied to another branch, and came back by a merge, is one change."""
     found: dict[object, Result] = {}
@@ -139,6 +156,7 @@ def _folder(memory: Memory, folder: str) -> list[Result]:
             if file.path.startswith(folder):
                 kind = "deleted" if not file.new else "modified" if any(file.old) else "added"
                 result.changes.append(Change(file.path, "", (kind,)))
+        result.change = Change(folder or "./", "", ("modified",))
         results.append(result)
     return results
 
@@ -146,7 +164,9 @@ def _folder(memory: Memory, folder: str) -> list[Result]:
 def _deleted(memory: Memory, unknown: Unknown) -> Subject:
     touches = memory.index.graph.touching(unknown.path)
     for (node, file), delta in zip(touches, memory.index.deltas.of(touches), strict=True):
-        names = matching(unknown.name, (c.name for c in delta.changes if c.changes == ("deleted",)))
+        names = matching(
+            unknown.name, (c.name for c in delta.changes if c.name and c.changes == ("deleted",))
+        )
         if names or not (unknown.name or file.new):
             if now := onward(
                 memory.index,

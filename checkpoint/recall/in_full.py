@@ -13,7 +13,7 @@ def lineage(answer: Answer) -> str:
     lines = [*as_text.title(answer), as_text.FRAME, *as_text.gaps(answer), ""]
     for result in answer.results:
         commit = result.digest.commit
-        lines.append(f"{commit.oid[:7]} {commit.date[:10]} {one_line(commit.author)}: {_did(result, answer)}")
+        lines.append(f"{commit.oid[:7]} {commit.date[:10]} {one_line(commit.author)}: {_did(result)}")
         lines.append(wording.quote(commit.subject))
         lines += [f"  also applied as {oid[:7]}" for oid in result.copies]
         for item in result.items:
@@ -72,12 +72,11 @@ def _entry(item: Item, result: Result | None) -> list[str]:
     return lines
 
 
-def _did(result: Result, answer: Answer) -> str:
-    main = result.main_change
-    if answer.targets[0][0].names and len(result.changes) == 1:
-        return f"{' and '.join(main.changes)}" + (f", from {one_line(main.origin)}" if main.origin else "")
-    if not main.name and main.changes != ("modified",):
-        return f"{main.changes[0]} {_spelled(main)}"
+def _did(result: Result) -> str:
+    main = result.change
+    assert main
+    if main in result.changes and (main.name or main.changes != ("modified",)):
+        return " and ".join(main.changes) + (f", from {one_line(main.origin)}" if main.origin else "")
     named = [change for change in result.changes if change.name] or result.changes
     listed = ", ".join(f"{c.changes[0]} {one_line(c.name or c.path)}" for c in named[:3])
     return listed + f" and {len(named) - 3} more" * (len(named) > 3)

@@ -69,10 +69,9 @@ class Memory:
             return Anchor(*known)
         from checkpoint.derive import anchors
 
-        before = len(self.gaps)
         changes = deltas.changes(node) if node.files <= deltas.MAX_FILES else self._files_only(node)
         found = anchors.anchor(entry, changes)
-        if len(self.gaps) == before:
+        if deltas.sound:
             self.index.db.put(key, tuple(found), deltas.stamp)
         return found
 

@@ -50,7 +50,7 @@ def places(memory: Memory) -> list[Place]:
             Place(path, name, _spaced(b"\n".join(version.whole(name))) if name else "")
             for name in sorted(names)
         ]
-    if not memory.gaps:
+    if index.deltas.sound:
         index.db.put("places", [tuple(place) for place in found], index.stamp)
     return found
 

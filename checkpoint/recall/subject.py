@@ -51,11 +51,13 @@ class Subject:
 
     @cached_property
     def code(self) -> bytes:
-        return (
-            self.source
-            if self.whole
-            else b"\n".join(line for n in self.target.names for line in self.version.whole(n))
+        version = self.version
+        parts = (
+            version.whole(n) if n else version.own(n)
+            for n in self.target.names
+            if not n or n in version.symbols
         )
+        return self.source if self.whole else b"\n".join(line for part in parts for line in part)
 
     def _committed(self, names: set[str]) -> dict[Version, Names]:
         index, objects = self.memory.index, self.memory.repo.objects
@@ -67,6 +69,9 @@ class Subject:
                 (self.path, self.ended.new): {},
             }
         blob = objects.resolve(f"{index.at}:{self.path}") or ""
+        if not (blob or self.source) and (touches := index.graph.touching(self.path)):
+            # A submodule's commit is not an object of this repository.
+            blob = touches[0][1].new
         committed = objects.read(blob) or b"" if blob and self.memory.snapshot.root else self.source
         self.edited = committed != self.source
         same = {(self.path, blob): {name: name for name in names}}

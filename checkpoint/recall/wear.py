@@ -52,7 +52,9 @@ class Wear:
                     break
                 then = then.difference(change.added).union(change.removed)
                 if not change.cosmetic:
-                    removers.update(dict.fromkeys(change.removed, later))
+                    inherited = {old: removers.get(new) for new, old in change.restyled}
+                    removers.update((line, inherited.get(line) or later) for line in change.removed)
+                    alive.update(old for new, old in change.restyled if new in alive)
                     continue
                 alive.update(_passed_back(change, alive))
                 if lost := [removers[line] for line in change.added if line in removers]:
@@ -88,6 +90,9 @@ class Wear:
         # From a line as it was then, to the lines of today that it stands for.
         unclaimed = {line: [line] for line in alive}
         for node, change in self._changes[name]:
+            for new, old in change.restyled:
+                unclaimed.setdefault(old, []).extend(unclaimed.pop(new, ()))
+                alive.update([old] if new in alive else ())
             claimed = [today for line in change.added for today in unclaimed.pop(line, ())]
             if change.cosmetic:
                 alive.update(back := _passed_back(change, alive))

@@ -53,7 +53,10 @@ def entry(item: Item, result: Result | None, room: int | None = STATED_ROOM) -> 
         )
     if result and is_prose(stated) and not standing.reverted_by:
         lines += nearby(result)
-    if standing.reverted_by:
+    # A reverted commit is told once: what was tried with its first entry, and why it went.
+    if standing.reverted_by and (room is None or not result or item is result.items[0]):
+        if room and result and not is_prose(stated):
+            lines.insert(1, quote(result.digest.commit.subject[:room]))
         why = excerpt(reason(standing.reverted_by), PROSE_ROOM)
         said = f"reverted in {standing.reverted_by.commit.oid[:7]}"
         lines.append(quote(why, f"{said}:") if why else f"  {said}")

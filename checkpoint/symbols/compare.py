@@ -90,11 +90,24 @@ def _continued(source: Place, new: Version, name: str) -> Change:
         # Space that matters is no matter of style.
         cosmetic &= text.fingerprint(a) != text.fingerprint(b)
     change = Change(new.path, name, tuple(kinds), origin, cosmetic=cosmetic, remarks=remarks)
+    if not cosmetic:
+        # Within an edit, some lines may only have been restyled, as the one that holds a new name is.
+        was = {text.undecorated([plain]): line for line, plain in _leaving(before, a, after)}
+        pairs = (
+            (line, was.get(text.undecorated([plain]), b"")) for line, plain in _leaving(after, b, before)
+        )
+        hashed = ((text.line_hash(new), text.line_hash(old)) for new, old in pairs if old)
+        change = change._replace(restyled=tuple(pair for pair in hashed if pair[0] != pair[1]))
     return _edit(change, before, after)
 
 
+def _leaving(lines: list[bytes], respelled: list[bytes], others: list[bytes]) -> list[tuple[bytes, bytes]]:
+    staying = set(others)
+    return [pair for pair in zip(lines, respelled, strict=True) if pair[0] not in staying]
+
+
 def _edit(change: Change, before: list[bytes] | None, after: list[bytes] | None) -> Change:
-    came, went = _surplus(after or [], before or []), _surplus(before or [], after or [])
+    came, went = text.surplus(after or [], before or []), text.surplus(before or [], after or [])
     added, removed = Counter(text.line_hashes(came)), Counter(text.line_hashes(went))
     return change._replace(
         before="" if before is None else text.fingerprint(before),
@@ -103,8 +116,3 @@ def _edit(change: Change, before: list[bytes] | None, after: list[bytes] | None)
         removed=tuple(removed - added),
         words=() if change.cosmetic else tuple(sorted(text.word_hashes(b"\n".join(came + went)))[:MAX_WORDS]),
     )
-
-
-def _surplus(lines: list[bytes], others: list[bytes]) -> list[bytes]:
-    """The lines that occur more often in `lines` than in `others`."""
-    return list((Counter(lines) - Counter(others)).elements()) if others else lines

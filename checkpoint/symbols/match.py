@@ -13,7 +13,8 @@ RENAMED = 0.55
 MOVED = 0.40
 #: What other evidence adds to that.
 SAME_NAME, SAME_CALLER, SHARED_NAME, IN_PLACE = 0.3, 0.12, 0.1, 0.05
-OTHER_HOME, BY_WORDS_ALONE = 0.1, 0.15
+#: And what takes away from it.
+OTHER_HOME, OTHER_TOPIC, BY_WORDS_ALONE = 0.1, 0.25, 0.15
 #: From this many words on, agreement in word order is proof enough, even if few whole lines survive.
 LONG = 50
 #: A body with fewer words (`pass`, `return None`) could be anyone's.
@@ -60,8 +61,8 @@ class Side:
 
     @cached_property
     def weights(self) -> Counter[tuple[bytes, ...]]:
-        """Each distinct line, by the words that it holds."""
-        return Counter(line for line in self.code for _ in line)
+        """Each distinct line, by the words that it holds. Equal first lines are too common to count."""
+        return Counter(line for line in self.code[1:] or self.code for _ in line)
 
     @cached_property
     def neighbours(self) -> tuple[str, str]:
@@ -129,7 +130,7 @@ def likeness(old: Side, new: Side) -> float:
     from rapidfuzz.distance import Indel
 
     words: float = Indel.normalized_similarity(old.words, new.words)
-    lines = 2 * (old.weights & new.weights).total() / (len(old.words) + len(new.words))
+    lines = 2 * (old.weights & new.weights).total() / ((old.weights.total() + new.weights.total()) or 1)
     mixed = (words + lines) / 2
     return max(mixed, words - BY_WORDS_ALONE) if min(len(old.words), len(new.words)) >= LONG else mixed
 
@@ -156,11 +157,22 @@ def _score(old: Side, new: Side, outers: dict[str, str]) -> float:
         return alike if in_place and alike == 1 else 0
     score = alike + SHARED_NAME * _shared_words(old.short, new.short) + IN_PLACE * in_place
     score += SAME_CALLER * bool(same_file and old.callers & new.callers) if same_outer else -OTHER_HOME
+    score -= OTHER_TOPIC * _is_sibling(old, new)
     return score if score >= RENAMED else 0
 
 
+def _is_sibling(old: Side, new: Side) -> bool:
+    """Whether the bodies differ as the names do: `get_user` is about users, and `get_order` about orders."""
+    was, now = (_parts(b" ".join(side.words).decode(errors="replace")) for side in (old, new))
+    old_name, new_name = _parts(old.short), _parts(new.short)
+    return bool((old_name - new_name) & (was - now) and (new_name - old_name) & (now - was))
+
+
 def _shared_words(old: str, new: str) -> float:
-    a, b = (
-        {word.lower() for word in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", n)} for n in (old, new)
-    )
-    return len(a & b) / (len(a | b) or 1)
+    return len(_parts(old) & _parts(new)) / (len(_parts(old) | _parts(new)) or 1)
+
+
+def _parts(names: str) -> set[str]:
+    return {
+        part.lower().removesuffix("s") for part in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+", names)
+    }

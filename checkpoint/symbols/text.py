@@ -1,6 +1,7 @@
 """One version of a file, cut into the text of each symbol, and the hashes that stand in for that text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from zlib import crc32
@@ -71,6 +72,17 @@ class Version:
 
 def split_lines(source: bytes) -> list[bytes]:
     return source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").split(b"\n")
+
+
+def surplus(lines: list[bytes], others: list[bytes]) -> list[bytes]:
+    """The lines that occur more often in `lines` than in `others`."""
+    # Most edits are local, and comparing slices is far quicker than counting lines.
+    for step in (512, 32):
+        while len(lines) > step and lines[:step] == others[:step]:
+            lines, others = lines[step:], others[step:]
+        while len(lines) > step and lines[-step:] == others[-step:]:
+            lines, others = lines[:-step], others[:-step]
+    return list((Counter(lines) - Counter(others)).elements()) if others else lines
 
 
 def fingerprint(lines: Iterable[bytes]) -> str:
