@@ -7,6 +7,7 @@ from typing import NamedTuple
 from checkpoint.derive import carry, placement
 from checkpoint.derive.carry import Cargo, Landing, Original
 from checkpoint.derive.placement import Trace
+from checkpoint.index.db import each
 from checkpoint.index.digests import Digest
 from checkpoint.index.graph import Node
 from checkpoint.index.index import Index
@@ -95,17 +96,44 @@ class Orphans:
                     yield series[::-1]
 
     def _verdicts(self, series: Sequence[str]) -> dict[str, Verdict]:
-        traces = placement.traces({oid: self.changes(oid) for oid in series})
+        """Every new commit asks again, and abandoned work stays for good, so verdicts are kept."""
+        db, gaps, search = self.index.db, self.index.deltas.gaps, self.search
         forks = [parent for oid in series for parent in self.digests[oid].commit.parents]
         base = max(self.index.graph.nodes(forks).values(), default=None)
+        # A rewrite of all history leaves no base, and may have changed every path.
+        known = {} if base else self._by_identity
+        twins = {oid: known.get(identity(self.digests[oid].commit), []) for oid in series}
+        query = "SELECT DISTINCT blob FROM notes WHERE oid IN (SELECT value FROM json_each(?)) ORDER BY blob"
+        inputs = (base and base.oid, [(self.linked.get(oid), [n.oid for n in twins[oid]]) for oid in series])
+        key = f"verdicts {series[-1]}"
+        stamp = stable_id(self.index.deltas.stamp, repr(inputs), *db.column(query, each(series)))
+        if (kept := db.get(key, stamp)) and search.answers(kept[0]) == kept[1]:
+            return {
+                oid: Verdict({new: Landing(*landing) for new, landing in landings.items()}, *rest)
+                for oid, (landings, *rest) in kept[2].items()
+            }
+        before, search.asked = len(gaps), set()
+        verdicts = self._decide(series, base, twins)
+        if len(gaps) == before:
+            asked = sorted(search.asked)
+            plain = {o: ({n: tuple(at) for n, at in v.landings.items()}, *v[1:]) for o, v in verdicts.items()}
+            db.put(key, (asked, search.answers(asked), plain), stamp)
+        return verdicts
+
+    def _decide(
+        self, series: Sequence[str], base: Node | None, twins: Mapping[str, list[Node]]
+    ) -> dict[str, Verdict]:
+        traces = placement.traces({oid: self.changes(oid) for oid in series})
         verdicts = {}
         for oid, trace in traces.items():
-            commit = self.digests[oid].commit
             if oid in self.linked:
                 verdicts[oid] = self._at(trace, self.linked[oid][-1], "an earlier link")
             else:
-                # A rewrite of all history leaves no base, and may have changed every path.
-                known = [] if base and trace.changes else self._by_identity.get(identity(commit), [])
+                commit, known = self.digests[oid].commit, twins[oid]
+                if not trace.changes:
+                    # An empty commit has no path to search by, so any new commit may be its successor.
+                    known = self._by_identity.get(identity(commit), [])
+                    self.search.asked.add(("at", ""))
                 verdicts[oid] = self.search.verdict(commit, trace, base, known)
         own = dict(verdicts)
         for oid, trace in traces.items():
@@ -121,14 +149,17 @@ class Orphans:
     def _at(self, trace: Trace, oid: str, evidence: str) -> Verdict:
         self.search.load([oid])
         names = self.search.match(trace, self.index.graph.nodes([oid])[oid], same=False).names
-        return Verdict({oid: Landing(names.keys(), trace.renames | names)}, evidence)
+        return Verdict({oid: Landing(set(names), trace.renames | names)}, evidence)
 
     def _cargoes(self, oid: str, verdict: Verdict, series: Mapping[str, Verdict]) -> dict[str, Cargo]:
+        if not verdict.landings:
+            return {}
         source = original(self.digests[oid], self.changes(oid))
         for successor, landing in verdict.landings.items():
             if verdict.same and sum(successor in other.landings for other in series.values()) == 1:
+                self.search.load([successor])
                 return {successor: carry.whole(source, self.search.commits[successor], landing.names)}
-        return carry.parts(source, verdict.landings) if verdict.landings else {}
+        return carry.parts(source, verdict.landings)
 
     def _refused(self, origin: str, successor: str) -> bool:
         """Whether a link from this commit, or from another version of it, has been retracted."""

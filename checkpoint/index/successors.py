@@ -1,7 +1,7 @@
 """Search reachable history for the commits that hold an orphan's change."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from checkpoint.index.graph import Node
 from checkpoint.index.index import Index
 from checkpoint.model import Change, Commit, identity, split_ref, whole
 from checkpoint.store import reader
+from checkpoint.store.ids import stable_id
 
 #: Clocks differ, so a successor may seem this much older than its original.
 SLACK_SECONDS = 86400
@@ -34,7 +35,10 @@ class Search:
         self.index = index
         self.repo = index.repo
         self.commits: dict[str, Commit] = {}
+        #: What verdicts have asked of history; see `answers`.
+        self.asked: set[tuple[str, str]] = set()
         self._touching = cache(index.graph.touching)
+        self._touches = cache(lambda path: stable_id(*(node.oid for node, _ in self._touching(path))))
         self._is_ancestor = cache(index.graph.is_ancestor)
 
     def verdict(self, orphan: Commit, trace: Trace, base: Node | None, known: Sequence[Node]) -> Verdict:
@@ -44,6 +48,7 @@ class Search:
         nodes = sorted({*near, *(node for node in known if not self._precedes(node, base))})
         self.load(node.oid for node in nodes)
         twins = {node.oid for node in nodes if identity(self.commits[node.oid]) == identity(orphan)}
+        nodes = [node for node in nodes if near.get(node) or node.oid in twins]
         matches = {node.oid: self.match(trace, node, node.oid in twins) for node in nodes}
         evidence = {oid: self._evidence(orphan, oid, match, trace) for oid, match in matches.items()}
         chosen, rivals = self._choose({oid: found for oid, found in evidence.items() if found}, matches)
@@ -51,8 +56,10 @@ class Search:
         if rivals or not pieces:
             likely = (oid for oid, match in matches.items() if match.share >= PARTLY)
             return Verdict({}, candidates=tuple(rivals or likely))
-        if not all(self._is_by(orphan, oid) for oid in pieces) and self._was_never_pushed(orphan.oid):
-            return Verdict({}, candidates=tuple(pieces))
+        if not all(self._is_by(orphan, oid) for oid in pieces):
+            self.asked.add(("pushed", orphan.oid))
+            if self._was_never_pushed(orphan.oid):
+                return Verdict({}, candidates=tuple(pieces))
         landings = {}
         for oid, match in pieces.items():
             elsewhere = {ref for other in pieces if other != oid for ref in pieces[other].held}
@@ -62,6 +69,15 @@ class Search:
             bool(chosen) and len(pieces) == 1 and identity(self.commits[chosen])[:2] == identity(orphan)[:2]
         )
         return Verdict(landings, evidence[chosen] if chosen else "changed lines", same=same)
+
+    def answers(self, asked: Iterable[tuple[str, str]]) -> list[object]:
+        """What history says to these questions now. While that stays the same, so does a verdict."""
+        ask: dict[str, Callable[[str], object]] = {
+            "path": self._touches,
+            "pushed": self._was_never_pushed,
+            "at": lambda _: self.index.at,
+        }
+        return [ask[what](of) for what, of in asked]
 
     def match(self, trace: Trace, node: Node, same: bool) -> Match:
         return placement.match(trace, self._changes(node, trace, same), same)
@@ -112,15 +128,17 @@ class Search:
 
     def _candidates(
         self, orphan: Commit, trace: Trace, base: Node | None
-    ) -> tuple[set[Node], dict[str, str]]:
-        """The later commits to the orphan's main files, and what they renamed."""
+    ) -> tuple[dict[Node, bool], dict[str, str]]:
+        """The later commits to the orphan's main files, whether each shares a line, and their renames."""
         weights: Counter[str] = Counter()
         for ref, change in trace.changes.items():
             weights[split_ref(trace.renames.get(ref, ref))[0]] += len(change.added) + len(change.removed)
         paths = sorted(weights, key=lambda path: (-weights[path], path))[:MAX_PROBES]
-        nodes: set[Node] = set()
+        lines = {value for change in trace.changes.values() for value in (*change.added, *change.removed)}
+        nodes: dict[Node, bool] = {}
         renames: dict[str, str] = {}
         for path in paths:
+            self.asked.add(("path", path))
             touches = self._touching(path)
             later = [touch for touch in touches[::-1] if touch[0].time >= orphan.time - SLACK_SECONDS]
             later = [touch for touch in later[:MAX_TOUCHES] if not self._precedes(touch[0], base)]
@@ -135,7 +153,8 @@ class Search:
                 if moved and file.path not in paths:
                     paths.append(file.path)
                 if not self._precedes(node, base) and (moved or file.path == path):
-                    nodes.add(node)
+                    is_near = not lines or any(lines.intersection(c.added + c.removed) for c in delta.changes)
+                    nodes[node] = is_near or nodes.get(node, False)
         return nodes, renames
 
     def _changes(self, node: Node, trace: Trace, everything: bool) -> list[Change]:

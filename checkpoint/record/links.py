@@ -33,7 +33,7 @@ def write(index: Index, placed: Sequence[Placed]) -> int:
 
 
 def settle(index: Index, old: str, new: str) -> Placed:
-    """Link two commits because the user says so. Every entry is copied, whether or not its change is found."""
+    """Link two commits because the user says so. Every entry is copied, wherever its change is."""
     origin, successor = _pair(index, old, new)
     if not origin.entries:
         raise UsageError(f"{old} has no entries", "see `checkpoint status`")

@@ -234,3 +234,23 @@ def test_the_documented_ci_step(work):
     server.git("push", "-q", "origin", "main", ":topic")
     remote.clone("runner").run("sh", "-ec", script)
     assert noted(remote, "main") == said("a1")
+
+
+def test_an_empty_commit_is_found_once_it_has_been_replayed(work):
+    work.checkpoint("note", "--why", "decided")
+    old = work.commit({}, "Decision")
+    advance(work)
+    work.git("switch", "-q", "main")
+    assert work.json("relink")["linked"] == []
+    work.git(*NO_HOOKS, "cherry-pick", "--allow-empty", old)
+    assert stated(work) == ["decided"]
+
+
+def test_a_kept_verdict_gives_way_to_a_later_squash(work):
+    change(work, "a")
+    work.git("switch", "-q", "main")
+    work.commit({"c.py": source(c=1)})
+    assert work.json("relink")["linked"] == []
+    work.git("merge", "--squash", "topic")
+    work.git(*NO_HOOKS, "commit", "-qm", "Feature")
+    assert stated(work) == said("a1")
