@@ -1,0 +1,41 @@
+"""A made-up Python project with a history of any length."""
+
+import random
+import subprocess
+
+WORDS = """account address amount archive balance batch buffer cache channel charge client commit config cursor
+deadline digest entry event export filter gateway handler header index invoice journal ledger limit message offset
+order packet parser payment policy queue record refund report request retry route schema session socket stream
+ticket timeout token upload worker"""
+FUNCTIONS = 25
+COMMITS_PER_FILE = 150
+
+
+def repository(path, commits, env):
+    """A longer history has more files, each with as many commits, as a project that grows does."""
+    chance, words = random.Random(1), WORDS.split()
+
+    def statement():
+        return "    {} = {}_{}({}, {})\n".format(*chance.sample(words, 4), chance.randrange(1000))
+
+    subprocess.run(["git", "init", "-q", "-b", "main", path], env=env, check=True)
+    files = {}
+    with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=path, env=env, stdin=subprocess.PIPE) as git:
+        for number in range(commits):
+            module = number % max(commits // COMMITS_PER_FILE, 1)
+            if module not in files:
+                files[module] = [[statement() for _ in range(8)] for _ in range(FUNCTIONS)]
+            chance.choice(files[module])[chance.randrange(8)] = statement()
+            source = "\n\n".join(f"def {words[n]}_step():\n{''.join(b)}" for n, b in enumerate(files[module]))
+            message = "Change the {} of the {}\n\nOtherwise the {} outlives its {}.\n".format(
+                *chance.sample(words, 4)
+            )
+            if not chance.randrange(50):
+                message += "\nConstraint: the {} comes before the {}\n".format(*chance.sample(words, 2))
+            header = f"commit refs/heads/main\ncommitter Author <author@example.com> {1_500_000_000 + 600 * number} +0000"
+            name = f"package{module // 30}/module{module}.py"
+            git.stdin.write(
+                f"{header}\ndata {len(message)}\n{message}\nM 100644 inline {name}\ndata {len(source)}\n{source}\n".encode()
+            )
+    subprocess.run(["git", "reset", "-q", "--hard"], cwd=path, env=env, check=True)
+    return path

@@ -1,0 +1,302 @@
+"""`make bench`: measure the speed targets on a clone of a repository, or on a generated one.
+
+B is a bare `python -c pass`. Each pair is measured side by side, as medians of wall-clock time.
+"""
+
+import argparse
+import json
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import generate
+
+from checkpoint.symbols.languages import language_of
+
+BARE = (sys.executable, "-c", "pass")
+NOTES = "refs/notes/checkpoints"
+RUNS = 15
+#: Peak memory of a command and its children together, sampled from `ps`.
+SAMPLE_SECONDS = 0.5
+
+
+class Bench:
+    def __init__(self, scratch, options):
+        self.scratch = scratch
+        self.options = options
+        (scratch / ".gitconfig").write_text(
+            "[user]\nname = Author\nemail = author@example.com\n[gc]\nauto = 0\n"
+        )
+        path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+        self.env = {"HOME": str(scratch), "PATH": path, "GIT_CONFIG_NOSYSTEM": "1", "LANG": "C.UTF-8"}
+        self.repo = scratch / "repo"
+        if not self.repo.exists() and options.repository:
+            self.run("git", "clone", "-q", os.path.abspath(options.repository), "repo", cwd=scratch)
+        elif not self.repo.exists():
+            generate.repository(self.repo, options.commits, self.env)
+        self.files = [name for name in self.run("git", "ls-files", "-z").split("\0") if language_of(name)]
+        recent = Counter(self.run("git", "log", "-3000", "--format=", "--name-only").split("\n"))
+        self.file = options.file or max(self.files, key=recent.__getitem__)
+
+    def run(self, *command, cwd=None, input="", keep=True):
+        out = subprocess.PIPE if keep else subprocess.DEVNULL
+        done = subprocess.run(
+            command,
+            cwd=cwd or self.repo,
+            env=self.env,
+            input=input.encode(),
+            stdout=out,
+            stderr=subprocess.PIPE,
+        )
+        if done.returncode:
+            raise SystemExit(f"{' '.join(command)}: {done.stderr.decode(errors='replace')}")
+        return os.fsdecode(done.stdout or b"")
+
+    def seconds(self, *command, **options):
+        start = time.perf_counter()
+        self.run(*command, keep=False, **options)
+        return time.perf_counter() - start
+
+    def medians(self, *timers, runs=RUNS):
+        """Each timer is a command, or a function that returns seconds. The first round only warms up."""
+        rounds = [[t() if callable(t) else self.seconds(*t) for t in timers] for _ in range(runs + 1)]
+        return [statistics.median(column) for column in zip(*rounds[1:], strict=True)]
+
+    def in_starts(self, work, target, timer):
+        taken, bare = self.medians(timer, BARE)
+        report(work, taken / bare, target, "B", f"{taken * 1000:.0f} ms, B = {bare * 1000:.1f} ms")
+
+    def symbol(self):
+        """The file's most often changed function, with its lines."""
+        found = json.loads(self.run("checkpoint", "context", self.file, "--json", "--limit", "50"))[
+            "checkpoints"
+        ]
+        named = Counter(
+            on
+            for c in found
+            for entry in c["entries"]
+            for on in entry["on"]
+            if on.startswith(f"{self.file}::")
+        )
+        symbol = named.most_common(1)[0][0]
+        title = self.run("checkpoint", "context", symbol).partition("  lines ")[2]
+        return symbol, title.split()[0].strip(",").replace("-", ",")
+
+    def forget_index(self):
+        shutil.rmtree(self.repo / ".git/checkpoint", ignore_errors=True)
+
+    def first(self):
+        def cold():
+            self.forget_index()
+            return self.seconds("checkpoint", "context", self.file)
+
+        ours, gits = self.medians(cold, ("git", "log", "-p", "--follow", self.file), runs=3)
+        report(
+            f"First context {self.file}",
+            ours / gits,
+            2,
+            "x git log -p --follow",
+            f"{ours:.1f} s, {gits:.1f} s",
+        )
+
+    def backfill(self):
+        self.forget_index()
+        gits, start, peak = self.seconds("git", "log", "-p"), time.perf_counter(), 0
+        command = ("checkpoint", "backfill")
+        with subprocess.Popen(
+            command, cwd=self.repo, env=self.env, stdout=subprocess.DEVNULL, start_new_session=True
+        ) as job:
+            while job.poll() is None:
+                peak = max(peak, resident(job.pid))
+                time.sleep(SAMPLE_SECONDS)
+        ours = time.perf_counter() - start
+        report("backfill", ours / gits, 4, "x git log -p", f"{ours:.1f} s, {gits:.1f} s")
+        report("backfill, peak memory", peak / 1000, 500, "MB", "all its processes, without mapped files")
+
+    def notes(self):
+        """Every later row has a note on every commit."""
+        taken = self.seconds("checkpoint", "backfill", "--notes")
+        packed = self.scratch / "notes"
+        name = self.run("git", "pack-objects", "-q", "--revs", str(packed), input=f"{NOTES}\n").strip()
+        size, count = (
+            os.path.getsize(f"{packed}-{name}.pack"),
+            int(self.run("git", "rev-list", "--count", "HEAD")),
+        )
+        report(
+            "Packed notes",
+            size / count / 1000,
+            1,
+            "KB a commit",
+            f"{count:,} commits, recorded in {taken:.0f} s",
+        )
+        self.run("checkpoint", "backfill")
+
+    def context(self):
+        self.in_starts("Warm context FILE", 7, ("checkpoint", "context", self.file))
+        self.in_starts("Warm context FILE::SYMBOL", 7, ("checkpoint", "context", self.symbol()[0]))
+        chosen = random.Random(1).sample(self.files, min(len(self.files), 50))
+        pairs = [self.medians(("checkpoint", "context", name), BARE, runs=3) for name in chosen]
+        ratios = sorted(taken / bare for taken, bare in pairs)
+        report(
+            "Warm context, 95th percentile",
+            ratios[int(0.95 * (len(ratios) - 1) + 0.5)],
+            12,
+            "B",
+            f"{len(ratios)} files",
+        )
+
+    def growth(self):
+        def asking(commits):
+            path = self.scratch / f"growth{commits}"
+            if not path.exists():
+                self.run(
+                    "checkpoint", "backfill", "--notes", cwd=generate.repository(path, commits, self.env)
+                )
+            return lambda: self.seconds("checkpoint", "context", "package0/module0.py", cwd=path)
+
+        size = self.options.commits
+        small, large = self.medians(asking(size), asking(10 * size))
+        report(
+            "Ten times the history", large / small, 1.3, "x", f"generated, {size:,} and {10 * size:,} commits"
+        )
+
+    def search(self):
+        task = self.run("git", "log", "-1", "--no-merges", "--format=%s", "--", self.file).strip()
+        self.in_starts("Warm context --task", 10, ("checkpoint", "context", f"--task={task}"))
+        self.in_starts("Warm search", 10, ("checkpoint", "search", "--", task))
+
+    def log(self):
+        symbol, lines = self.symbol()
+        ours, gits = self.medians(
+            ("checkpoint", "log", symbol), ("git", "log", f"-L{lines}:{self.file}"), runs=5
+        )
+        report(
+            f"Warm log {symbol}",
+            ours / gits,
+            0.33,
+            "x git log -L",
+            f"{ours * 1000:.0f} ms, {gits * 1000:.0f} ms",
+        )
+
+    def agent(self):
+        def after(tool, given, speaks):
+            event = {
+                "hook_event_name": "PostToolUse",
+                "cwd": str(self.repo),
+                "tool_name": tool,
+                "tool_input": given,
+            }
+
+            def timer():
+                sent, start = json.dumps({**event, "session_id": os.urandom(8).hex()}), time.perf_counter()
+                said = self.run("checkpoint", "agent-hook", "claude", input=sent)
+                assert bool(said.strip()) == speaks, said
+                return time.perf_counter() - start
+
+            return timer
+
+        (self.repo / "unrecorded.py").write_text("x = 1\n")
+        self.in_starts("Agent hook, silent after a command", 4, after("Bash", {"command": "make"}, False))
+        self.in_starts(
+            "Agent hook, silent after a read",
+            4,
+            after("Read", {"file_path": str(self.repo / "unrecorded.py")}, False),
+        )
+        self.in_starts(
+            "Agent hook, with context", 7, after("Read", {"file_path": str(self.repo / self.file)}, True)
+        )
+        (self.repo / "unrecorded.py").unlink()
+
+    def hooks(self):
+        start = self.run("git", "rev-parse", "HEAD").strip()
+        self.run("checkpoint", "install")
+        plain = ("git", "-c", f"core.hooksPath={os.devnull}")
+
+        def commit(git=("git",)):
+            lines = (self.repo / self.file).read_bytes().split(b"\n")
+            lines[len(lines) // 2] += b" "
+            lines.insert(len(lines) // 2, lines[len(lines) // 2 - 1])
+            (self.repo / self.file).write_bytes(b"\n".join(lines))
+            taken = self.seconds(*git, "commit", "-q", "-m", "Repeat a line\n\nWhy: to measure", self.file)
+            return self.settled(git, taken)
+
+        def rebase(git=("git",)):
+            self.env["GIT_COMMITTER_DATE"] = f"{time.time_ns() % 10**9 + 10**9} +0000"
+            return self.settled(git, self.seconds(*git, "rebase", "-q", "--force-rebase", "HEAD~50"))
+
+        hooked, without, bare = self.medians(commit, lambda: commit(plain), BARE, runs=25)
+        report(
+            "Hooks, one-file commit", (hooked - without) / bare, 8, "B", f"{(hooked - without) * 1000:.0f} ms"
+        )
+        hooked, without, bare = self.medians(rebase, lambda: rebase(plain), BARE, runs=5)
+        report(
+            "Hooks, rebase of 50",
+            (hooked - without) / 50 / bare,
+            1,
+            "B a commit",
+            f"{hooked - without:.2f} s",
+        )
+        del self.env["GIT_COMMITTER_DATE"]
+        for number in range(5000):
+            (self.repo / f"bulk/{number // 100}").mkdir(parents=True, exist_ok=True)
+            (self.repo / f"bulk/{number // 100}/m{number}.py").write_text(
+                f"def f{number}():\n    return {number}\n"
+            )
+        self.run("git", "add", "bulk")
+        self.run(*plain, "commit", "-q", "-m", "Add 5,000 files")
+        report("Capture of 5,000 files", self.seconds("checkpoint", "hook", "post-commit"), 2, "s", "")
+        self.run("checkpoint", "uninstall")
+        self.run("git", "reset", "-q", "--hard", start)
+
+    def settled(self, git, taken):
+        """What was done without hooks is recorded now, so that the next timed hook has only its own work."""
+        if len(git) > 1:
+            self.run("checkpoint", "hook", "post-commit")
+        return taken
+
+
+ROWS = ("first", "backfill", "notes", "context", "search", "log", "agent", "hooks", "growth")
+
+
+def resident(session):
+    """Kilobytes of a session's own memory. Linux tells it apart from the pack files that git maps."""
+    total = 0
+    for line in subprocess.check_output(["ps", "-A", "-o", "pgid=,pid=,rss="], text=True).splitlines():
+        group, pid, size = map(int, line.split())
+        if group == session:
+            try:
+                total += int(Path(f"/proc/{pid}/status").read_text().partition("RssAnon:")[2].split()[0])
+            except (OSError, IndexError):
+                total += size
+    return total
+
+
+def report(work, figure, target, unit, detail):
+    verdict = "met" if figure <= target else "MISSED"
+    print(f"{work:<46}{figure:>7.2f} {unit:<22} target {target:<5}{verdict:<8}{detail}", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repository", nargs="?", help="it is cloned, and not changed")
+    parser.add_argument("--file", help="the file to ask about; default: the one changed most of late")
+    parser.add_argument("--commits", type=int, default=3000, help="in a generated repository")
+    parser.add_argument("--only", nargs="+", choices=ROWS, default=ROWS)
+    parser.add_argument("--keep", metavar="FOLDER", help="work here, and keep the clone for another run")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.makedirs(folder := options.keep or scratch, exist_ok=True)
+        bench = Bench(Path(folder).resolve(), options)
+        for row in options.only:
+            getattr(bench, row)()
+
+
+if __name__ == "__main__":
+    main()

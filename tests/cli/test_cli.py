@@ -1,0 +1,167 @@
+"""Wrong calls, odd names, pipes, help and the Python API."""
+
+import os
+import pty
+import re
+import subprocess
+
+import pytest
+from harness import BIN, PROJECT, Repository
+from sources import BOTH, REFUND, RULE, WITH_RULE, method
+
+from checkpoint import api
+from checkpoint.cli import main
+from checkpoint.store.config import Config
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [
+        (("context", "src/pai.py"), "did you mean src/pay.py"),
+        (("context", "pay.py"), "did you mean src/pay.py"),
+        (("context", "src/pay.py::isue_refund"), "did you mean src/pay.py::issue_refund"),
+        (("context", "export_rowz"), "src/pay.py::export_rows"),
+        (("context", "issue_refund"), "choose one: b.py::Till.issue_refund, src/pay.py::issue_refund"),
+        (("context", "src/pay.py:99"), "its lines are 1-15"),
+        (("context", "src/pay.py:5-2"), "its lines are 1-15"),
+        (("context", "../elsewhere.py"), "outside the repository"),
+        (("context", ""), "empty"),
+        (("context", "b.py", "--at", "nope"), "no such commit: nope"),
+        (("context", "b.py", "--memory", "f" * 40), "no such commit"),
+        (("context", "b.py", "--budget", "0"), "above 0"),
+        (("show", "HEAD~9"), "no such commit"),
+        (("show", "abcdef123"), "no entry has the id"),
+        (("backfill", "nope..HEAD"), "no such range"),
+        (("log",), "required"),
+        (("contxt",), "checkpoint context"),
+    ],
+)
+def test_a_wrong_call_gets_one_message_and_a_hint(repo, args, said):
+    repo.commit({"src/pay.py": BOTH, "b.py": method(REFUND, "Till")})
+    done = repo.checkpoint(*args, status=2)
+    assert not done.stdout and said in done.stderr
+    assert re.fullmatch("error: .*\nhint: .*\n", done.stderr)
+
+
+def test_outside_a_repository(tmp_path, env):
+    assert (
+        "inside a git repository"
+        in Repository(tmp_path / "home", env).checkpoint("context", "x", status=2).stderr
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["exclude = [", 'exclude = "x"', "[sync]\npush = 1", "[context]\nbudget = -1"]
+)
+def test_a_bad_config_is_named(repo, text):
+    repo.commit({"a.py": REFUND, ".checkpoint/config.toml": text})
+    assert "error: .checkpoint/config.toml: " in repo.checkpoint("context", "a.py", status=2).stderr
+
+
+def test_a_config_as_windows_saves_it_and_an_unknown_key(repo):
+    repo.commit(
+        {"a.py": REFUND, ".checkpoint/config.toml": "\ufeff[Context]\r\nBudget = 10\r\nbugdet = 1\r\n"}
+    )
+    done = repo.checkpoint("context", "a.py")
+    assert len(done.stdout) <= 40 and "unknown key Context.bugdet" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "name", ["支払.py", "a b.py", 'q"t.py', "new\nline.py", "[x].py", "-dash.py", "caf\udce9.py", "a:1.py"]
+)
+def test_odd_file_names_are_found(hooked, name):
+    hooked.commit(
+        {name: b"# caf\xe9\n" + REFUND.encode(), "x.py": "y = 1\n"}, "Add\n\nGotcha: issue_refund is odd"
+    )
+    for target in (name, f"{name}::issue_refund", f"{name}:3"):
+        (found,) = hooked.json("context", "--", target)["checkpoints"]
+        assert found["entries"][0]["on"] == [f"{name}::issue_refund"]
+    assert "is odd" in hooked.checkpoint("log", "--", name).stdout
+
+
+def test_targets_are_relative_to_the_current_folder_or_absolute(repo):
+    repo.commit({"src/pay.py": REFUND}, WITH_RULE)
+    for target in (
+        "pay.py",
+        "./pay.py:2:7",
+        "../src/pay.py::issue_refund()",
+        ".",
+        "..",
+        str(repo.path / "src/pay.py"),
+    ):
+        assert RULE in repo.checkpoint("context", target, cwd="src").stdout
+
+
+def test_show_prints_entries_changes_and_the_patch(repo):
+    repo.commit({"pay.py": REFUND}, WITH_RULE)
+    out = repo.checkpoint("show", "--diff").stdout
+    assert RULE in out and "added     pay.py::issue_refund" in out and "+    return response.reference" in out
+
+
+def test_a_closed_pipe_is_quiet(repo):
+    repo.commit({"pay.py": REFUND * 3000})
+    assert repo.run("sh", "-c", "checkpoint show --diff | head -1").stderr == ""
+
+
+@pytest.mark.parametrize(("setting", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
+def test_colour_only_on_a_terminal_that_wants_it(repo, setting, coloured):
+    repo.commit({"pay.py": REFUND}, WITH_RULE)
+    ours, theirs = pty.openpty()
+    subprocess.run(
+        [BIN / "checkpoint", "context", "pay.py"], cwd=repo.path, env=repo.env | setting, stdout=theirs
+    )
+    assert (b"\x1b[" in os.read(ours, 9999)) == coloured
+    os.close(ours), os.close(theirs)
+    assert "\x1b" not in repo.checkpoint("context", "pay.py").stdout
+
+
+def test_it_is_also_a_git_command_and_a_module(repo):
+    repo.commit({"src/pay.py": REFUND}, WITH_RULE)
+    assert RULE in repo.git("checkpoint", "context", "pay.py", cwd="src")
+    assert RULE in repo.run("python", "-m", "checkpoint", "context", "src/pay.py").stdout
+
+
+def test_bash_completes_commands_and_flags(repo):
+    repo.write({"done.sh": repo.checkpoint("completion", "bash").stdout})
+    ask = 'source done.sh; COMP_WORDS=(checkpoint $0); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _shtab_checkpoint; echo "${COMPREPLY[@]}"'
+    assert repo.run("bash", "-c", ask, "cont").stdout.split() == ["context"]
+    assert repo.run("bash", "-c", ask, "context --bud").stdout.split() == ["--budget"]
+
+
+@pytest.mark.parametrize("name", main.COMMANDS)
+def test_every_command_and_flag_has_help_an_example_and_a_docs_entry(name):
+    parser = main.parser_for(name)
+    row = next(
+        row for row in (PROJECT / "docs/commands.md").read_text().split("\n") if row.startswith(f"| `{name}")
+    )
+    assert f"checkpoint {name}" in parser.description.partition("Examples:")[2]
+    for action in parser._actions:
+        assert action.help or action.choices
+        assert all(flag in row for flag in action.option_strings if flag not in ("-h", "--help", "--json"))
+
+
+def test_every_setting_is_documented():
+    page = (PROJECT / "docs/configuration.md").read_text()
+    assert [field for field in Config._fields[:-1] if f"`{field.replace('_', '.', 1)}`" not in page] == []
+
+
+def test_the_docs_link_only_to_pages_that_exist():
+    for page in (PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")):
+        for target in re.findall(r"\]\(([\w./-]+\.md)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_the_python_api_answers_as_the_commands_do(inside):
+    inside.commit({"pay.py": REFUND}, WITH_RULE)
+    id = api.note("gotcha", "declines are 200", on=["pay.py:2"], commit="HEAD")
+    assert api.context("pay.py") == inside.json("context", "pay.py")
+    assert api.log("issue_refund") == inside.json("log", "issue_refund")
+    assert api.search("declines") == inside.json("search", "declines")
+    assert api.show(id)["checkpoints"][0]["entries"][0]["text"] == "declines are 200"
+    with pytest.raises(api.UsageError):
+        api.context("nope.py")
+
+
+def test_the_demo_brings_a_constraint_back_after_a_rename_and_a_move(repo):
+    answer = repo.run("python", str(PROJECT / "docs/demo.py")).stdout.partition("$ checkpoint context")[2]
+    assert "was pay.py::repay" in answer and "a retry once refunded twice" in answer
