@@ -162,7 +162,7 @@ def is_prose(entry: Entry) -> bool:
 
 def counted(number: int, noun: str) -> str:
     """As in "1 entry" and "2,000 entries"."""
-    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    plural = f"{noun[:-1]}ies" if noun.endswith("ry") else f"{noun}s"
     return f"{number:,} {noun if number == 1 else plural}"
 
 
