@@ -14,6 +14,7 @@ import argparse
 from checkpoint.cli import output, reading
 from checkpoint.errors import UsageError
 from checkpoint.learn import prune
+from checkpoint.model import counted
 from checkpoint.recall import as_json, wording
 from checkpoint.recall.memory import SHORT_ID
 
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
         for c in found
         for line in (*wording.entry(c.item, c.held.result, wording.PROSE_ROOM), f"  {c.why}")
     ]
-    count = f"{len(found)} {'entry' if len(found) == 1 else 'entries'}"
+    count = counted(len(found), "entry")
     if not found:
         lines.append("Nothing to prune.")
     elif args.apply:

@@ -6,8 +6,8 @@ from checkpoint.errors import UsageError
 from checkpoint.model import Entry
 from checkpoint.recall import memory as memories
 from checkpoint.recall.memory import SHORT_ID, Located, Memory
+from checkpoint.record import forget
 from checkpoint.store.inert import inert
-from checkpoint.store.notes import MAX_TEXT
 
 
 class Given(NamedTuple):
@@ -33,8 +33,6 @@ def give(
     agent: str | None = None,
 ) -> Given:
     """Record one verdict. `wrong` is the reason; `confirm` says that the entry holds for the code at HEAD."""
-    from checkpoint.record import forget
-
     if helped + (wrong is not None) + confirm != 1:
         raise UsageError("give one verdict", "say that it helped, why it is wrong, or that you confirm it")
     reason = None if wrong is None else _reason(wrong)
@@ -61,10 +59,6 @@ def committed(memory: Memory, id: str) -> Located:
 
 
 def _reason(text: str) -> str:
-    if len(text) > MAX_TEXT:
-        raise UsageError(
-            f"the reason has {len(text):,} characters, and the limit is {MAX_TEXT:,}", "shorten it"
-        )
     if not (reason := inert(text).encode(errors="replace").decode().strip()):
         raise UsageError("the reason is empty", "say what is wrong, for the next reader")
     return reason

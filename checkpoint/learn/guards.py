@@ -8,7 +8,6 @@ from typing import NamedTuple
 from checkpoint.derive.source import Sources
 from checkpoint.learn import matcher
 from checkpoint.model import FileChange
-from checkpoint.store import globs
 from checkpoint.store.doctrine import Rule
 from checkpoint.store.redact import redact
 from checkpoint.symbols.languages import language_of
@@ -41,20 +40,21 @@ def has_guard(rule: Rule) -> bool:
 
 
 def may_apply(rule: Rule, path: str) -> bool:
-    """Whether a rule bears on any part of a file. A rule's own file has to hold its pattern."""
+    """Whether a rule bears on any part of a file."""
     names = [symbol.partition("::")[2] or symbol for symbol in rule.symbols]
-    return path != rule.path and rule.applies(path, names)
+    return rule.applies(path, names)
 
 
 def test(sources: Sources, rules: Sequence[Rule], files: Iterable[FileChange], added: Added) -> Verdict:
     verdict = Verdict([], [], [])
     guarding = list(filter(has_guard, rules))
-    folders = {f"/{rule.path}" for rule in rules}
+    # A rule's file has to hold its own pattern.
+    exempt = {rule.path for rule in rules}
     scoped = (
         (file, own)
         for file in files
         if file.new and (own := [rule for rule in guarding if may_apply(rule, file.path)])
-        if not globs.matches(file.path, folders)
+        if file.path not in exempt
     )
     slow: set[str] = set()
     while batch := list(islice(scoped, _BATCH)):

@@ -12,7 +12,7 @@ from checkpoint.index.digests import Digest
 from checkpoint.index.graph import Node
 from checkpoint.learn import drawing, flags, stats, stock, window
 from checkpoint.learn.window import Window
-from checkpoint.model import Json, is_prose, split_ref
+from checkpoint.model import Json, counted, is_prose, split_ref
 from checkpoint.recall.answer import Item
 from checkpoint.recall.assess import assess
 from checkpoint.recall.memory import SHORT_ID, Memory
@@ -72,6 +72,7 @@ def page(memory: Memory, since: str | None = None) -> str:
             for each in series
         ],
         series=series,
+        counted=counted,
         spelled=stats.spelled,
         tiles=list(zip(tiles, drawing.treemap([tile.commits for tile in tiles], _MAP), strict=True)),
         flags=flags.flags(memory),

@@ -158,7 +158,7 @@ class _Case:
         then = self.memory.index.graph.nodes([proved]).get(proved) or self.held.node
         with memories.opened(self.repo, then.oid) as earlier:
             edits = _Case(earlier, self.held).undone(test)
-        return self._try(then.oid, {**edits, test.file: now}).exit != 0
+        return self._try(then.oid, {**edits, test.file: now}).exit not in (0, None, *_NOT_RUN)
 
     def _failed(self, changed: bool) -> Outcome:
         if not self.proofs:

@@ -81,7 +81,7 @@ def test_bad_calls_record_nothing(repo, id, shown):
         ((id,), "one verdict"),
         ((id, "--helped", "--confirm"), "one verdict"),
         ((id, "--wrong", " "), "empty"),
-        ((id, "--wrong", "x" * 20_000), "limit"),
+        ((id, "--wrong", "x" * 20_000), "over 16,000"),
         (("cents", "--wrong", "no"), "is doctrine"),
         ((draft, "--helped"), "is a draft"),
     ]:
