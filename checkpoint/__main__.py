@@ -7,9 +7,15 @@ def main() -> None:
     # Hooks run on every commit and every read by an agent, so they skip the argument parser.
     command, arguments = sys.argv[1:2], sys.argv[2:]
     if command == ["hook"]:
+        import gc
+
+        # Git waits for this short process, whose imports alone would set off many collections.
+        gc.set_threshold(200_000)
         from checkpoint.cli import hook
 
-        sys.exit(hook.main(arguments))
+        status = hook.main(arguments)
+        gc.freeze()
+        sys.exit(status)
     if command == ["agent-hook"]:
         from checkpoint.cli import agent_hook
 

@@ -103,7 +103,7 @@ class Orphans:
         # A rewrite of all history leaves no base, and may have changed every path.
         known = {} if base else self._by_identity
         twins = {oid: known.get(identity(self.digests[oid].commit), []) for oid in series}
-        query = "SELECT DISTINCT blob FROM notes WHERE oid IN (SELECT value FROM json_each(?)) ORDER BY blob"
+        query = "SELECT DISTINCT blob FROM notes WHERE oid IN ? ORDER BY blob"
         inputs = (base and base.oid, [(self.linked.get(oid), [n.oid for n in twins[oid]]) for oid in series])
         key = f"verdicts {series[-1]}"
         stamp = stable_id(self.index.deltas.stamp, repr(inputs), *db.column(query, each(series)))

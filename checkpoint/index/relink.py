@@ -66,7 +66,7 @@ def _search(index: Index) -> tuple[list["Placed"], dict[str, tuple[str, ...]], d
     wanted = {oid: {e.id for e in d.entries if not is_instruction(e)} for oid, d in digests.items()}
     ids = {id for own in wanted.values() for id in own}
     # A plain note is not read until it is needed, and a rewrite that keeps an id keeps the author's time.
-    query = "SELECT DISTINCT oid FROM notes WHERE time IN (SELECT value FROM json_each(?))"
+    query = "SELECT DISTINCT oid FROM notes WHERE time IN ?"
     peers = index.graph.nodes(index.db.column(query, each({d.commit.time for d in digests.values()})))
     holders = index.digests.of({*peers, *index.graph.nodes(index.digests.holding(f"id {id}" for id in ids))})
     served = {id for d in holders.values() for id in (*d.aliases, *(entry.id for entry in d.entries))}

@@ -139,7 +139,7 @@ def _inherited(batch: Batch, timeline: Timeline, step: Step) -> Cargo:
         else []
     )
     resets = [s for s in earlier if s.kind == "reset" and s.old != s.new][::-1][:MAX_RESETS]
-    picked, squashed = (timeline.prepared(step, name) for name in ("CHERRY_PICK_HEAD", "SQUASH_MSG"))
+    squashed = timeline.prepared(step, "SQUASH_MSG")
     is_squash = step.kind == "commit" and (squashed or "\nAuthor: " in batch.commits[step.new].body)
     if not (resets or is_squash or step.kind in ("amend", "cherry-pick")):
         return Cargo([], [], [])
@@ -149,7 +149,7 @@ def _inherited(batch: Batch, timeline: Timeline, step: Step) -> Cargo:
     if step.kind == "amend":
         cargoes.append(rewrites.one_to_one(batch, step.old, step.new))
     if step.kind == "cherry-pick":
-        cargoes.append(rewrites.picked(batch, step.new, picked.split()))
+        cargoes.append(rewrites.picked(batch, step.new, timeline.picked(step)))
     if is_squash:
         cargoes.append(rewrites.squashed(batch, step.new, squashed))
     cargoes += [rewrites.after_reset(batch, step.new, reset.old, reset.new) for reset in resets]

@@ -61,9 +61,12 @@ def state(
         test=_clean(one_line(test)) if test else None,
         confidence=confidence,
     )
+    # One date marks what was stated together; ids in order keep the order in which it was said.
+    shared = shared._replace(date=ids.now())
+    cleaned = dict.fromkeys((kind, _clean(text)) for kind, text in statements)
     entries = [
-        shared._replace(id=ids.fresh_id(), kind=kind, text=text, date=ids.now())
-        for kind, text in dict.fromkeys((kind, _clean(text)) for kind, text in statements)
+        shared._replace(id=id, kind=kind, text=text)
+        for id, (kind, text) in zip(sorted(ids.fresh_id() for _ in cleaned), cleaned, strict=True)
     ]
     if oid:
         from checkpoint.record import capture

@@ -36,12 +36,12 @@ def state(repo: Repo, stdin: bytes | None) -> State:
         files.read(os.path.join(folder, name))
         for name in ("onto", "orig-head", "rewritten-list", "rewritten")
     )
-    return State(onto.decode().strip(), tip.decode().strip(), pairs(stdin or merged or applied))
-
-
-def pairs(listed: bytes) -> list[tuple[str, str]]:
-    rows = (line.split() for line in listed.decode(errors="replace").splitlines())
-    return [(row[0], row[1]) for row in rows if len(row) > 1]
+    rows = (line.split() for line in (stdin or merged or applied).decode(errors="replace").splitlines())
+    pairs = [(row[0], row[1]) for row in rows if len(row) > 1]
+    if pairs and not onto:
+        # `rebase --apply` writes these two only when it stops, and without a stop its list is exact.
+        return State(f"{pairs[0][1]}^", pairs[-1][0], pairs)
+    return State(onto.decode().strip(), tip.decode().strip(), pairs)
 
 
 def follow(batch: Batch, step: Step, told: State | None) -> Outcome:

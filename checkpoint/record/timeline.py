@@ -74,11 +74,14 @@ class Timeline:
         return is_fresh and self.todo[-1].time - step.time < RECENT_SECONDS
 
     def prepared(self, step: Step, name: str) -> str:
-        """One of git's files about the newest commit, or the shim's copy of it."""
-        if step != self.todo[-1]:
-            return ""
-        folders = (self.repo.state, self.repo.git_dir) if self.hook else (self.repo.state,)
-        return "\n".join(files.read(os.path.join(f, name)).decode(errors="replace") for f in folders).strip()
+        """The shim's copy of a file about the newest commit, which git removes before post-commit runs."""
+        is_newest = step == self.todo[-1]
+        return files.read(os.path.join(self.repo.state, name)).decode(errors="replace") if is_newest else ""
+
+    def picked(self, step: Step) -> list[str]:
+        """The commit that git names as a cherry-pick's source. With reftable it is a ref, and no file."""
+        live = self.repo.objects.resolve("CHERRY_PICK_HEAD") if step == self._own else None
+        return [live] if live else self.prepared(step, "CHERRY_PICK_HEAD").split()
 
     def rebase_state(self, step: Step) -> "State | None":
         from checkpoint.record import rebase
@@ -123,6 +126,7 @@ class Timeline:
             return None
         if logged and logged.at == self._end:
             return logged
-        picks = (os.path.join(f, "CHERRY_PICK_HEAD") for f in (self.repo.state, self.repo.git_dir))
-        kind = "cherry-pick" if any(map(os.path.exists, picks)) else "commit"
+        copy = os.path.join(self.repo.state, "CHERRY_PICK_HEAD")
+        is_pick = os.path.exists(copy) or self.repo.objects.resolve("CHERRY_PICK_HEAD")
+        kind = "cherry-pick" if is_pick else "commit"
         return told._replace(kind={"post-merge": "pull", "post-applypatch": "am"}.get(name, kind))

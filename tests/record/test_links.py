@@ -254,3 +254,13 @@ def test_a_kept_verdict_gives_way_to_a_later_squash(work):
     work.git("merge", "--squash", "topic")
     work.git(*NO_HOOKS, "commit", "-qm", "Feature")
     assert stated(work) == said("a1")
+
+
+def test_forgetting_an_unplaced_entry_takes_it_off_the_list(work):
+    change(work, "a")
+    work.git("reset", "-q", "--hard", "main")
+    work.git("commit", "-q", "--allow-empty", "-m", "Later")
+    (stray,) = work.json("relink")["unplaced"]
+    for entry in stray["entries"]:
+        work.checkpoint("forget", entry)
+    assert work.json("relink")["unplaced"] == []
