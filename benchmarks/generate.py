@@ -3,10 +3,10 @@
 import random
 import subprocess
 
-WORDS = """account address amount archive balance batch buffer cache channel charge client commit config cursor
-deadline digest entry event export filter gateway handler header index invoice journal ledger limit message offset
-order packet parser payment policy queue record refund report request retry route schema session socket stream
-ticket timeout token upload worker"""
+WORDS = """account address amount archive balance batch buffer cache channel charge client commit
+config cursor deadline digest entry event export filter gateway handler header index invoice journal
+ledger limit message offset order packet parser payment policy queue record refund report
+request retry route schema session socket stream ticket timeout token upload worker"""
 FUNCTIONS = 25
 COMMITS_PER_FILE = 150
 
@@ -32,10 +32,13 @@ def repository(path, commits, env):
             )
             if not chance.randrange(50):
                 message += "\nConstraint: the {} comes before the {}\n".format(*chance.sample(words, 2))
-            header = f"commit refs/heads/main\ncommitter Author <author@example.com> {1_500_000_000 + 600 * number} +0000"
-            name = f"package{module // 30}/module{module}.py"
-            git.stdin.write(
-                f"{header}\ndata {len(message)}\n{message}\nM 100644 inline {name}\ndata {len(source)}\n{source}\n".encode()
+            lines = (
+                "commit refs/heads/main",
+                f"committer Author <author@example.com> {1_500_000_000 + 600 * number} +0000",
+                f"data {len(message)}\n{message}",
+                f"M 100644 inline package{module // 30}/module{module}.py",
+                f"data {len(source)}\n{source}\n",
             )
+            git.stdin.write("\n".join(lines).encode())
     subprocess.run(["git", "reset", "-q", "--hard"], cwd=path, env=env, check=True)
     return path

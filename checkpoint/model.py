@@ -60,7 +60,7 @@ class Change(NamedTuple):
     removed: tuple[int, ...] = ()
     words: tuple[int, ...] = ()  # hashes of the words in those lines
     cosmetic: bool = False  # only name, place, layout, quotes or separators differ
-    remarks: bool = False  # only comments and docstrings differ
+    remarks: bool = False  # only comments, docstrings or Python's annotations differ
     restyled: tuple[tuple[int, int], ...] = ()  # (added, removed) lines that differ only cosmetically
 
     @property
@@ -158,6 +158,11 @@ def whole(deltas: Sequence[Delta]) -> list[Change]:
 def is_prose(entry: Entry) -> bool:
     """Whether it is the rationale that any message yields, and not something stated on purpose."""
     return entry.kind == "rationale" and entry.source == "message"
+
+
+def is_id(text: str) -> bool:
+    """Whether a text could be the start of an entry's or a commit's id, as prose would give it."""
+    return len(text) >= 7 and not text.strip("0123456789abcdef")
 
 
 def counted(number: int, noun: str) -> str:

@@ -5,25 +5,38 @@ import re
 #: A longer body has something to say, whatever the subject.
 MAX_BODY = 240
 
-_CHORE = r"""(?x)
-    ^\W*(?:chore|style|ci|build|docs?|tests?|deps|lint|typing|types|release|fixup|squash|amend)(?:\([^)]*\))?!?[:!]
-  | ^\W*(?:wip|tmp|temp|todo|minor|misc|cosmetics?|nits?|polish|tidy|oops|bump|merge\s(?:branch|pull|remote|tag))\b
-  | ^\W*(?:(?:more|some|small|minor|various|quick|another|code|a|few)\s)*
-      (?:fix(?:e[sd]|up)?|updates?|changes?|tweaks?|clean\s?-?ups?|refactor(?:ing)?|stuff|work|progress|save|commit)
-      (?:\s(?:it|this|things|stuff|code|again|tests?|ci|build|\d+|\S+\.\w{1,4}))?\W*$
-  | \b(?:typos?|typofix|spelling|misspell\w*|grammar|wording|reword\w*|whitespace|white\sspace|indentation|eol)\b
-  | \b(?:lint\w*|flake8?|pyflakes|pep-?\s?8|pylint|ruff|mypy|pyright|eslint|prettier|clippy|rustfmt|gofmt|isort)\b
-  | \b(?:clang-format|checkstyle|spotless|ktlint|pmd|findbugs|spotbugs|pyupgrade|pre-commit\s(?:auto)?(?:update|fix)\w*)\b
-  | \b(?:reformat\w*|(?:apply|run|use|with)\sblack|f-strings?|code\s?style|coding\sstyle|stylistic)\b
-  | \b(?:style|formatting)\s(?:fix|nit|change|clean|issue|check)|\b(?:fix|improve|apply|update)\w*\s(?:code\s)?(?:style|format(?:ting)?)\W*$
+#: Work for tools and for style. It is routine even when it comes with a changelog line.
+_MECHANICAL = r"""(?x)
+    ^\W*(?:style|lint|typing|types)(?:\([^)]*\))?!?:
   | ^\W*(?:format|formatting|style)(?:\s(?:code|files?|with\s\w+))?\W*$
-  | \b(?:typing|type[\s-](?:hint|annotation|check|ignore|stub)\w*|(?:add|fix|update|improve)\w*\s(?:\w+\s)?(?:types|annotations))\b
-  | \b(?:address|apply|applied|addressed|after|per|fix)\w*\s(?:\w+\s){0,2}(?:review|feedback|suggestions?|comments?|nits?)\b
-  | \b(?:review\s(?:comments?|feedback|fix\w*)|docstrings?|javadocs?|versionadded|versionchanged|copyright|license\sheaders?)\b
-  | \b(?:(?:update|improve|fix|clean\s?up|clarify|rewrite|add|better|more)\w*\s(?:\w+\s){0,2}(?:docs?|documentation|links?|comments?))\b
-  | \b(?:(?:unused|sort|reorder|organi[sz]e)\s(?:imports?|members|variables?)|(?:compiler|sparse)\swarnings?|use\sfinal)\b
+  | \b(?:typos?|typofix|misspell\w*|(?:fix|correct)\w*\s(?:spelling|grammar))\b
+  | \b(?:(?:fix|clean\s?up|remove|strip|trailing)\w*\s(?:\w+\s)?(?:white\s?spaces?|indentation))\W*$
+  | \b(?:lint(?:s|er|ers|ing)?|delint|flake8|pyflakes|pep-?\s?8|pylint|ruff|mypy|pyright|pyupgrade|isort)\b
+  | \b(?:eslint|prettier|clippy|rustfmt|gofmt|clang-format|checkstyle|spotless|ktlint|pmd|findbugs|spotbugs)\b
+  | \b(?:reformat\w*|(?:apply|run|use|with)\sblack|f-strings?|cod(?:e|ing)\s?style|stylistic)\b
+  | \b(?:style|formatting|whitespace|spelling)\s(?:fix|nit|change|clean|issue|check)
+  | \b(?:fix|improve|apply|update)\w*\s(?:code\s)?(?:style|formatting)\W*$
+  | \b(?:typing|type[\s-]?(?:hint|annotation|checker|ignore|stub)\w*)\b
+  | \b(?:add|fix|update|improve)\w*\s(?:\w+\s)?(?:types|annotations)\W*$
+  | \b(?:(?:unused|sort|reorder|organi[sz]e)\s(?:imports?|members|variables?)|use\sfinal)\b
+  | \b(?:(?:compiler|sparse)\swarnings?|copyright|license\sheaders?|pre-commit\s(?:auto)?(?:update|fix)\w*)\b
+"""
+#: Subjects that say nothing, or that speak of something other than the code.
+_EMPTY = r"""(?x)
+    ^\W*(?:chore|ci|build|docs?|tests?|deps|release|fixup|squash|amend)(?:\([^)]*\))?!?[:!]
+  | ^\W*(?:wip|tmp|temp|minor|misc|cosmetics?|nits?|polish|tidy|oops|bump|merge\s(?:branch|pull|remote|tag))\b
+  | ^\W*(?:(?:more|some|small|various|quick|another|code|a|few)\s)*
+      (?:fix(?:e[sd]|up)?|update[sd]?|changes?|tweaks?|clean\s?-?ups?|refactor(?:ing)?|stuff|work|progress|commit)
+      (?:\s(?:it|this|things|stuff|code|again|tests?|ci|build|\d+|\S+\.\w{1,4}))?\W*$
+  | \b(?:address|appl[iy]|after|per|fix)\w*\s(?:\w+\s){0,2}(?:review|feedback|suggestions?|comments?|nits?)\b
+  | \b(?:review\s(?:comments?|feedback|fix\w*)|docstrings?|javadocs?|version(?:added|changed)|reword\w*)\b
+  | \b(?:update|improve|fix|clean\s?up|clarify|rewrite|add|better|more)\w*\s(?:\w+\s){0,2}
+      (?:docs?|documentation|wording)\b
 """
 
 
-def is_chore(subject: str, body: str) -> bool:
-    return len(body) <= MAX_BODY and re.search(_CHORE, subject[:200].lower()) is not None
+def is_chore(subject: str, body: str, changelog: str) -> bool:
+    subject = subject[:200].lower()
+    if len(body) > MAX_BODY:
+        return False
+    return bool(re.search(_MECHANICAL, subject) or (not changelog and re.search(_EMPTY, subject)))

@@ -19,7 +19,7 @@ MAX_HASHES = 24
 def lines(
     sources: Sources, commit: Commit, files: Sequence[FileChange], changes: Sequence[Change]
 ) -> list[Json]:
-    """`changes` may cover only some of `files`; the others get a line without detail, and the note says so."""
+    """`changes` may cover only some of `files`; the others get no detail, and the note says so."""
     outside = {change.path: change for change in changes if not change.name}
     symbols = [change for change in changes if change.name]
     compared = {change.path for change in changes} | {split_ref(change.origin)[0] for change in changes}

@@ -22,14 +22,17 @@ T = TypeVar("T")
 LAYOUT = 1
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS commits (
-    seq INTEGER PRIMARY KEY, oid TEXT UNIQUE, depth INT, time INT, parents TEXT, first INT, second INT, files INT);
+    seq INTEGER PRIMARY KEY, oid TEXT UNIQUE, depth INT, time INT,
+    parents TEXT, first INT, second INT, files INT);
 CREATE INDEX IF NOT EXISTS children ON commits (first);
 CREATE INDEX IF NOT EXISTS merges ON commits (second) WHERE second IS NOT NULL;
 CREATE TABLE IF NOT EXISTS tips (oid TEXT UNIQUE, reach BLOB);
-CREATE TABLE IF NOT EXISTS files (seq INT, path BLOB, old TEXT, new TEXT, PRIMARY KEY (seq, path)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS files (
+    seq INT, path BLOB, old TEXT, new TEXT, PRIMARY KEY (seq, path)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS paths ON files (path);
 CREATE TABLE IF NOT EXISTS deltas (path BLOB, seq INT, data BLOB, UNIQUE (path, seq));
-CREATE TABLE IF NOT EXISTS notes (oid TEXT, slot INT, blob TEXT, time INT, PRIMARY KEY (oid, slot, blob)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS notes (
+    oid TEXT, slot INT, blob TEXT, time INT, PRIMARY KEY (oid, slot, blob)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS digests (oid TEXT UNIQUE, data BLOB);
 CREATE TABLE IF NOT EXISTS undigested (oid TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS facts (key TEXT, oid TEXT, PRIMARY KEY (key, oid)) WITHOUT ROWID;
@@ -93,10 +96,10 @@ class Database:
         return Damaged(f"the index was unreadable ({error})", "run the command again to rebuild it")
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        return self.sql.execute(query, values).fetchall()
+        return self._execute(query, values).fetchall()
 
     def column(self, query: str, *values: object) -> list[Any]:
-        return [row[0] for row in self.sql.execute(query, values)]
+        return [row[0] for row in self._execute(query, values)]
 
     def many(self, query: str, rows: Iterable[tuple[object, ...]]) -> None:
         self.sql.executemany(query, rows)
@@ -120,8 +123,11 @@ class Database:
         self.rows("REPLACE INTO cache VALUES (?, ?, ?)", ascii(key), ascii(stamp), pack(value))
         return value
 
+    def _execute(self, query: str, values: tuple[object, ...]) -> sqlite3.Cursor:
+        return self.sql.execute(query.replace("IN ?", "IN (SELECT value FROM json_each(?))"), values)
+
     def _private(self) -> sqlite3.Connection:
-        """With a read-only git directory or a full disk, start from what is there and keep the rest in memory."""
+        """On a read-only or full disk, start from what is there and keep the rest in memory."""
         from urllib.parse import quote
 
         uri = f"file:{quote(os.fsencode(self.path))}?immutable=1"
@@ -137,7 +143,7 @@ class Database:
 
 
 def each(values: Iterable[object]) -> str:
-    """The parameter for `IN (SELECT value FROM json_each(?))`."""
+    """The parameter for `IN ?`, however many values there are."""
     return json.dumps(list(values))
 
 

@@ -63,7 +63,7 @@ def digest(
         any(note),
         *mentions,
         changelog,
-        chores.is_chore(commit.subject, prose) and not changelog,
+        chores.is_chore(commit.subject, prose, changelog),
         tuple(dict.fromkeys(note.problems)),
     )
 

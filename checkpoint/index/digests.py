@@ -15,6 +15,7 @@ from checkpoint.model import (
     Event,
     FileChange,
     Link,
+    is_id,
     is_prose,
     short_name,
     split_ref,
@@ -66,8 +67,7 @@ class Digest(NamedTuple):
 def wiki_key(link: str) -> str:
     """Links to one thing share a key, however fully they spell its id or name."""
     path, name = split_ref(link.strip())
-    is_id = not link.strip("0123456789abcdef")
-    return f"wiki {link[:PREFIX] if is_id else short_name(name or path.rpartition('/')[2]).lower()!a}"
+    return f"wiki {link[:PREFIX] if is_id(link) else short_name(name or path.rpartition('/')[2]).lower()!a}"
 
 
 def on_key(path: str) -> str:
@@ -98,9 +98,7 @@ class Digests:
 
     def of(self, oids: Iterable[str]) -> dict[str, Digest]:
         wanted = set(oids)
-        rows = self.db.rows(
-            "SELECT oid, data FROM digests WHERE oid IN (SELECT value FROM json_each(?))", each(wanted)
-        )
+        rows = self.db.rows("SELECT oid, data FROM digests WHERE oid IN ?", each(wanted))
         found = {oid: _thaw(unpack(data)) for oid, data in rows}
         missing = sorted(wanted - found.keys())
         for start in range(0, len(missing), BATCH):
@@ -123,9 +121,7 @@ class Digests:
 
     def holding(self, keys: Iterable[str]) -> list[str]:
         """The commits, reachable or not, that have any of these keys."""
-        return self.db.column(
-            "SELECT DISTINCT oid FROM facts WHERE key IN (SELECT value FROM json_each(?))", each(keys)
-        )
+        return self.db.column("SELECT DISTINCT oid FROM facts WHERE key IN ?", each(keys))
 
     def starting(self, key: str) -> list[str]:
         return self.db.column("SELECT DISTINCT oid FROM facts WHERE key BETWEEN ? AND ?", key, key + "\x7f")
@@ -178,7 +174,7 @@ class Digests:
     def _changelogs(self, oids: Sequence[str]) -> dict[str, list[FileChange]]:
         from checkpoint.derive.nearby import is_changelog
 
-        query = "SELECT oid, path, old, new FROM commits JOIN files USING (seq) WHERE oid IN (SELECT value FROM json_each(?))"
+        query = "SELECT oid, path, old, new FROM commits JOIN files USING (seq) WHERE oid IN ?"
         found: dict[str, list[FileChange]] = {}
         for oid, path, old, new in self.db.rows(f"{query} ORDER BY path", each(oids)):
             if is_changelog(name := os.fsdecode(path)):
@@ -188,8 +184,8 @@ class Digests:
     def _forget(self, oids: Iterable[str]) -> None:
         listed = each(oids)
         for table in ("digests", "facts", "undigested"):
-            self.db.rows(f"DELETE FROM {table} WHERE oid IN (SELECT value FROM json_each(?))", listed)
-        again = "SELECT seq FROM commits WHERE oid IN (SELECT value FROM json_each(?))"
+            self.db.rows(f"DELETE FROM {table} WHERE oid IN ?", listed)
+        again = "SELECT seq FROM commits WHERE oid IN ?"
         self.db.rows(f"REPLACE INTO unsearched {again}", listed)
 
     def _follow_notes(self) -> None:
@@ -226,7 +222,7 @@ class Digests:
             urgent = set(self.db.column("SELECT oid FROM digests UNION SELECT oid FROM undigested")) & touched
             self._forget(touched)
             for oid, blob in self.db.rows(
-                "SELECT DISTINCT oid, blob FROM notes WHERE oid IN (SELECT value FROM json_each(?))",
+                "SELECT DISTINCT oid, blob FROM notes WHERE oid IN ?",
                 each(touched),
             ):
                 time, plain = skim(self.repo, blob)

@@ -50,10 +50,10 @@ class Graph:
         return int.from_bytes(self._reach).bit_count()
 
     def nodes(self, oids: Iterable[str]) -> dict[str, Node]:
-        return {node.oid: node for node in self._nodes("oid IN (SELECT value FROM json_each(?))", each(oids))}
+        return {node.oid: node for node in self._nodes("oid IN ?", each(oids))}
 
     def numbered(self, seqs: Iterable[int]) -> list[Node]:
-        return self._nodes("seq IN (SELECT value FROM json_each(?))", each(seqs))
+        return self._nodes("seq IN ?", each(seqs))
 
     def everything(self) -> list[Node]:
         return sorted(self._nodes("1"))
@@ -102,7 +102,7 @@ class Graph:
         return older.seq in seen
 
     def merges_after(self, node: Node, steps: int) -> list[Node]:
-        """The merges whose second parent is `node` or one of its next first-parent descendants, oldest first."""
+        """The merges whose second parent is `node` or a near first-parent descendant, oldest first."""
         line = """WITH RECURSIVE line(seq, step) AS (VALUES (?, 0) UNION
             SELECT commits.seq, step + 1 FROM commits JOIN line ON first = line.seq WHERE step < ?)"""
         return sorted(self._nodes(f"second IN ({line} SELECT seq FROM line)", node.seq, steps))
@@ -134,7 +134,7 @@ class Graph:
         return bytes(reach)
 
     def _repaint(self, reach: bytearray, new: int, old: int | None) -> None:
-        """Walk down from both commits until their histories meet. Parents have lower numbers than children."""
+        """Walk down from both commits until their histories meet. Parents have the lower numbers."""
         only_new, only_old, both = 1, 2, 3
         colours = {new: only_new}
         if old is not None:
@@ -185,7 +185,7 @@ class Graph:
         return changed, notable.decode().split()
 
     def _known(self, oids: Iterable[str]) -> dict[str, tuple[int, int]]:
-        query = "SELECT oid, seq, depth FROM commits WHERE oid IN (SELECT value FROM json_each(?))"
+        query = "SELECT oid, seq, depth FROM commits WHERE oid IN ?"
         return {oid: (seq, depth) for oid, seq, depth in self.db.rows(query, each(oids))}
 
     def _store(
@@ -212,7 +212,5 @@ class Graph:
             self.db.many("INSERT INTO unsearched VALUES (?)", (row[:1] for row in commits))
             # A commit that was known only from its note is now read from git.
             fresh = each(row[1] for row in commits)
-            again = self.db.column(
-                "SELECT oid FROM digests WHERE oid IN (SELECT value FROM json_each(?))", fresh
-            )
+            again = self.db.column("SELECT oid FROM digests WHERE oid IN ?", fresh)
             self.db.many("REPLACE INTO undigested VALUES (?)", ((oid,) for oid in notable + again))

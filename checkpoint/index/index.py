@@ -18,7 +18,7 @@ def quiet(what: str, done: int, total: int) -> None:
 
 
 class Index:
-    """`checkpoints` and `holding` include the entries that reach a commit through a rewrite that no hook saw."""
+    """`checkpoints` and `holding` include entries that came through a rewrite that no hook saw."""
 
     def __init__(
         self,
@@ -54,9 +54,9 @@ class Index:
         return sorted({*self.digests.starting(key), *linked})
 
     def orphans(self) -> list[str]:
-        """The noted commits that `at` does not reach, and that are old enough to have been rewritten into it."""
-        query = """SELECT DISTINCT oid, seq FROM notes LEFT JOIN commits USING (oid) WHERE coalesce(notes.time, 0)
-            <= (SELECT time + 86400 FROM commits WHERE oid = ?)"""
+        """The noted commits that `at` does not reach, and that are old enough to be its originals."""
+        query = """SELECT DISTINCT oid, seq FROM notes LEFT JOIN commits USING (oid)
+            WHERE coalesce(notes.time, 0) <= (SELECT time + 86400 FROM commits WHERE oid = ?)"""
         return [oid for oid, seq in self.db.rows(query, self.at) if not (seq and self.graph.reaches(seq))]
 
     @cached_property

@@ -14,10 +14,10 @@ MAX_TERMS = 48
 #: The paths of a larger commit say nothing about its subject.
 MAX_PATHS = 8
 STOP_WORDS = frozenset(
-    """a about add after all also an and any are as at be because been before but by can could do does for from
-    has have how i if in into is it its let make me more my need new no not now of on one only or our out please
-    should so some than that the their them then there these they this to up us use want was we were what when
-    where which while who why will with would write you your""".split()  # noqa: SIM905
+    """a about add after all also an and any are as at be because been before but by can could do does
+    for from has have how i if in into is it its let make me more my need new no not now of on one
+    only or our out please should so some than that the their them then there these they this to up us
+    use want was we were what when where which while who why will with would write you your""".split()  # noqa: SIM905
 )
 
 
@@ -80,7 +80,7 @@ def store(index: Index, nodes: Sequence[Node]) -> None:
         if index.digests.current():
             index.db.many("REPLACE INTO words (rowid, advice, rest) VALUES (?, ?, ?)", rows)
             done = each(node.seq for node in nodes)
-            index.db.rows("DELETE FROM unsearched WHERE seq IN (SELECT value FROM json_each(?))", done)
+            index.db.rows("DELETE FROM unsearched WHERE seq IN ?", done)
 
 
 def columns(index: Index, node: Node, digest: Digest) -> tuple[str, str]:

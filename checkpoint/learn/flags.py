@@ -9,7 +9,8 @@ from checkpoint.learn import stock
 from checkpoint.model import Entry, split_ref
 from checkpoint.recall.lineage import onward
 from checkpoint.recall.memory import SHORT_ID, Memory
-from checkpoint.recall.standing import RETIRED, START, Standing
+from checkpoint.recall.standing import RETIRED, Standing
+from checkpoint.recall.strength import START
 from checkpoint.store import globs
 from checkpoint.store.doctrine import Rule
 from checkpoint.symbols.languages import language_of

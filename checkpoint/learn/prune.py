@@ -9,7 +9,8 @@ from checkpoint.recall.answer import Item
 from checkpoint.recall.assess import assess
 from checkpoint.recall.fading import idle_days
 from checkpoint.recall.memory import SHORT_ID, Located, Memory
-from checkpoint.recall.standing import FLOOR, RETIRED
+from checkpoint.recall.standing import RETIRED
+from checkpoint.recall.strength import FLOOR
 from checkpoint.record import forget
 
 IDLE_DAYS = 90

@@ -35,7 +35,7 @@ class Text(NamedTuple):
 def ranked(
     answer: Answer, budget: int, explain: bool = False, skip: Container[str] = (), everything: bool = False
 ) -> Text:
-    """Never more than `budget` tokens. `skip` has ids not to repeat; `everything` prints routine commits too."""
+    """Never more than `budget` tokens. `skip` has ids not to repeat; `everything` adds routine commits."""
     room = budget * BYTES_PER_TOKEN
     blocks, quiet = _blocks(answer, room, explain, everything)
     blocks = [block for block in blocks if block.id not in skip]
@@ -149,7 +149,7 @@ def _page(answer: Answer, blocks: list[Block], unfitted: int, quiet: tuple[int, 
     lines = [*title(answer), *([FRAME] if blocks else []), *gaps(answer)]
     groups: dict[tuple[int, str], list[str]] = {}
     for block in blocks:
-        # Without a target the order of the list is its meaning, so nothing is gathered under earlier headings.
+        # Without a target the order is the meaning, so nothing joins an earlier heading.
         key = (block.section if answer.targets else len(groups), block.group)
         groups.setdefault(key, []).extend(block.lines)
     last = None

@@ -1,4 +1,4 @@
-"""Bring an entry that was found without a target up to date: where its code is now, and whether it still holds."""
+"""For an entry that was found without a target: where its code is now, and whether it still holds."""
 
 from checkpoint.derive.targets import Target
 from checkpoint.index.digests import Digest

@@ -6,44 +6,67 @@ from collections.abc import Sequence
 from checkpoint.store.inert import one_line
 
 GAP = "[...]"
+MAX_READ = 8000  # characters
 _NOT_PROSE = (
     r'\s*(?:Traceback \(|File ".*", line \d|at [\w$.<>]+ ?\(|#\d+ +0x|[$>+|] |@@ |diff --git|==\d+==|\[\d+\]'
-    r"|\[?\d{4}-\d\d-\d\d[T ]\d\d:|\[?(?:DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL)\b|Caused by: |[\w.]+(?:Error|Exception): |https?://\S+$)"
-    r"|(?: {4}|\t)\s*[^\s*-]|.*[{};]$"
+    r"|\[?\d{4}-\d\d-\d\d[T ]\d\d:|\[?(?:DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL)\b|Caused by: "
+    r"|[\w.]+(?:Error|Exception): |https?://\S+$)|.*[{};]$"
 )
-_REASON = r"(?i)\b(?:because|otherwise|since|must|never|cannot|can't|instead|so that|avoid|would|breaks?|fails?|caus\w+|bug|leak|race)\b"
-_SENTENCE_END = r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bcf\.) +(?=[^a-z])"
+_REASONS = frozenset(
+    """because otherwise since must never cannot can't instead avoid break breaks broke fail fails
+    cause causes caused bug leak leaks race regression wrong however but""".split()  # noqa: SIM905
+)
+_SENTENCE_END = r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bcf\.)(?<!^\d\.) +(?=[^a-z])"
+_ITEM = r"\s*(?:[-*]|\d+[.)]) "
 
 
 def excerpt(text: str, room: int, names: Sequence[str] = ()) -> str:
     """The first sentence, then those that name the target or give a reason, in their own order."""
     if len(text) <= room and "\n" not in text:
         return one_line(text)
-    parts = sentences(text)
-    if not parts:
-        return ""
-    worth = [
-        (number == 0) * 2 + 2 * any(name in part for name in names) + bool(re.search(_REASON, part))
-        for number, part in enumerate(parts)
+    parts = _sentences(text)
+
+    def worth(number: int) -> int:
+        part = parts[number]
+        reason = not _REASONS.isdisjoint(part.lower().split())
+        return 2 * (number == 0) + 2 * any(name in part for name in names) + reason
+
+    # A sentence that leads into code which is left out would dangle.
+    whole = [
+        n for n, part in enumerate(parts) if part and not (parts[n + 1 : n + 2] == [""] and _leads_on(part))
     ]
-    chosen: list[int] = []
-    for number in sorted(range(len(parts)), key=lambda number: -worth[number]):
-        if len(parts[number]) <= room:
-            chosen.append(number)
-            room -= len(parts[number]) + 1
+    chosen: set[int] = set()
+    left = room
+    for number in sorted(whole, key=lambda number: -worth(number)):
+        if len(parts[number]) <= left and (worth(number) or not chosen or number - 1 in chosen):
+            chosen.add(number)
+            left -= len(parts[number]) + 1
     if not chosen:
-        return f"{parts[0][:room].rpartition(' ')[0] or parts[0][:room]} {GAP}"
-    words = [part if number in chosen else GAP for number, part in enumerate(parts)]
-    return " ".join(
-        part for number, part in enumerate(words) if part != GAP or words[number - 1 : number] != [GAP]
-    )
+        start = parts[whole[0]][:room] if whole else ""
+        return start and f"{start.rpartition(' ')[0] or start} {GAP}"
+    kept = [part if number in chosen else GAP for number, part in enumerate(parts)]
+    return " ".join(part for n, part in enumerate(kept) if part != GAP or kept[n - 1 : n] != [GAP])
 
 
-def sentences(text: str) -> list[str]:
-    paragraphs = []
-    for block in re.split(r"\n\s*\n", re.sub(r"(?s)```.*?(?:```|$)", "\n\n", text[:8000])):
-        lines = block.split("\n")
-        prose = [line for line in lines if not re.match(_NOT_PROSE, line)]
-        if 2 * len(prose) >= len(lines) or (prose and prose[0] == lines[0] and lines[0].count(" ") > 3):
-            paragraphs.append(one_line(" ".join(prose)))
-    return [part for paragraph in paragraphs for part in re.split(_SENTENCE_END, paragraph) if part]
+def _sentences(text: str) -> list[str]:
+    """Sentences and list items, with "" where something that is not prose stood."""
+    found = []
+    for block in re.split(r"\n\s*\n", re.sub(r"(?s)```.*?(?:```|$)", "\n\n;\n\n", text[:MAX_READ])):
+        runs = [""]
+        listing = False
+        for line in block.strip("\n").split("\n"):
+            item = bool(re.match(_ITEM, line))
+            listing |= item
+            if re.match(_NOT_PROSE, line) or (line.startswith(("    ", "\t")) and not listing):
+                runs += ["\0", ""]
+            elif item:
+                runs.append(line)
+            else:
+                runs[-1] += f" {line}"
+        for run in filter(str.strip, runs):
+            found += re.split(_SENTENCE_END, one_line(run))
+    return found
+
+
+def _leads_on(sentence: str) -> bool:
+    return not sentence.endswith((".", "!", "?", ")"))

@@ -7,7 +7,8 @@ from checkpoint.model import Event, counted
 from checkpoint.recall.answer import Item
 from checkpoint.recall.lineage import fate
 from checkpoint.recall.memory import Memory
-from checkpoint.recall.standing import FLOOR, Standing
+from checkpoint.recall.standing import Standing
+from checkpoint.recall.strength import FLOOR
 
 FACTOR, PERIOD_DAYS = 0.85, 14
 DAY = 86_400

@@ -164,7 +164,7 @@ class Gathered:
     def _meant(
         self, entry: Entry, on: Iterable[str], fallback: bool, node: Node, changes: Changes
     ) -> tuple[list[str], list[Change]]:
-        """Today's names for the parts of an anchor that reach the subject, and its changes to what is gone."""
+        """Today's names for the parts of an anchor that reach the subject; and the parts that are gone."""
         subject = self.subject
         reach = subject.names if fallback else subject.names | subject.outers | {""}
         changed = {change.ref: (change, today) for change, today in changes}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from checkpoint.index.graph import Node
 from checkpoint.index.index import Index
-from checkpoint.model import Change, Delta, FileChange, split_ref
+from checkpoint.model import Change, Delta, FileChange, covers, split_ref
 
 #: A path and a blob id.
 Version = tuple[str, str]
@@ -129,11 +129,9 @@ def _leaves(change: Change, path: str, name: str) -> bool:
 
 
 def _exists(index: Index, path: str, name: str) -> bool:
-    from checkpoint.model import covers
-
     if not name:
         return index.repo.objects.resolve(f"{index.at}:{path.removeprefix('./')}") is not None
-    symbols = index.deltas.symbols(path, index.repo.objects.read(f"{index.at}:{path}") or b"")
+    symbols = index.deltas.symbols(path, index.repo.objects.read(f"{index.at}:{path}") or b"", "committed")
     return any(covers(name, symbol.name) for symbol in symbols)
 
 

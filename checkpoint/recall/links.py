@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from checkpoint.derive.targets import matching
 from checkpoint.errors import UsageError
 from checkpoint.index.digests import PREFIX, wiki_key
-from checkpoint.model import split_ref, wikilinks
+from checkpoint.model import is_id, split_ref, wikilinks
 from checkpoint.recall.answer import Answer, Result
 from checkpoint.recall.assess import result_of
 from checkpoint.recall.gather import Gathered
-from checkpoint.recall.memory import SHORT_ID, Memory
+from checkpoint.recall.memory import Memory
 from checkpoint.recall.subject import Subject
 
 MAX_LINKS = 12
@@ -60,7 +60,7 @@ def cited(memory: Memory, result: Result) -> Iterator[Result]:
 
 
 def _at(memory: Memory, link: str) -> Iterator[Result]:
-    if len(link) >= SHORT_ID - 1 and not link.lower().strip("0123456789abcdef"):
+    if is_id(link.lower()):
         node = memory.index.graph.abbreviated(link.lower())
         entry, digest, node = (
             (None, memory.index.checkpoints([node.oid])[node.oid], node) if node else memory.find(link)

@@ -90,7 +90,7 @@ class Memory:
         return max(reachable, key=lambda located: located.node or ())
 
     def stated(self, key: str = "stated") -> list[tuple[Node, Digest]]:
-        """The reachable commits with entries beyond their message's prose, or with another key; newest first."""
+        """The reachable commits that state more than prose, or that have another key; newest first."""
         nodes = self.index.graph.nodes(self.index.holding([key]))
         digests = self.index.checkpoints(nodes)
         return [(node, digests[node.oid]) for node in sorted(nodes.values(), reverse=True)]
@@ -100,10 +100,13 @@ class Memory:
         found = [Gap("config", f"{configs.PATH}: unknown key {key}") for key in self.config.unknown]
         if self.repo.shallow():
             found.append(
-                Gap("shallow", "this clone is shallow, so the answer is partial; run `git fetch --unshallow`")
+                Gap(
+                    "shallow",
+                    "this clone is shallow, so older commits are missing; run `git fetch --unshallow`",
+                )
             )
         if self.doubtful and (remote := reader.unfetched(self.repo)):
-            said = f"notes have never been fetched from {remote}, so the answer may be partial; run `checkpoint sync`"
+            said = f"notes have not been fetched from {remote}, which may have some; run `checkpoint sync`"
             found.append(Gap("notes-not-fetched", said))
         for _, digest in self.stated("problem") if self.index.digests.tips else ():
             found += self.problems(digest)

@@ -1,4 +1,4 @@
-"""Put the checkpoints that bear on a question in order. docs/benchmarks.md says how the weights were chosen."""
+"""Put checkpoints in order. docs/benchmarks.md says how the weights were chosen."""
 
 import math
 from collections import Counter

@@ -86,7 +86,7 @@ def tied(gathered: Gathered, near: dict[str, str]) -> Iterator[tuple[Gathered, s
         return
     ties = _by_calls(subject, others, near)
     mine = {oid for oid, result in gathered.results.items() if _is_focused(result)}
-    query = "SELECT path FROM commits JOIN files USING (seq) WHERE oid IN (SELECT value FROM json_each(?))"
+    query = "SELECT path FROM commits JOIN files USING (seq) WHERE oid IN ?"
     joint = Counter(map(os.fsdecode, memory.index.db.column(query, each(mine))))
     frequent = sorted(
         (p for p in others if joint[p.path] >= TOGETHER and p not in ties), key=lambda p: -joint[p.path]
@@ -127,7 +127,7 @@ def _by_calls(subject: Subject, others: Sequence[Place], near: dict[str, str]) -
 
 
 def _can_mean(path: str, name: str, user: str, words: set[str]) -> bool:
-    """Without types, a common word means a symbol of another file only where its class or module is named too."""
+    """A common word means a symbol of another file only where its class or module is named too."""
     short = short_name(name)
     folder, _, file = path.rpartition("/")
     homes = {file.partition(".")[0], *name.split(".")[:-1]}

@@ -39,7 +39,7 @@ class Wear:
             self._blame(name)
 
     def verdict(self, node: Node, names: Iterable[str], own_lines: bool = True) -> Verdict:
-        """Judge these symbols since a commit: by the lines that it wrote in them, or else by all they held."""
+        """Judge these symbols since a commit: by the lines that it wrote there, or else by all of them."""
         held = kept = mine = mine_kept = size = 0
         culprits: list[Node | None] = []
         for name in names:

@@ -1,4 +1,4 @@
-"""The lines in which an entry or a rule is printed. Other people's words are always indented and in quotes."""
+"""The lines in which an entry or a rule is printed. People's words are always indented and in quotes."""
 
 from typing import TYPE_CHECKING
 
@@ -68,9 +68,7 @@ def entry(item: Item, result: Result | None, room: int | None = STATED_ROOM) -> 
         verdict = "proved by" if tested.kind == "evidence" else f"broken at {(tested.commit or '')[:7]}:"
         lines.append(f"  {verdict} {one_line(stated.test or 'its test')[:200]}")
     if standing.conflicts:
-        lines.append(
-            f"  CONFLICT with {', '.join(id[:SHORT_ID] for id in standing.conflicts)}; a person should settle it"
-        )
+        lines.append(f"  CONFLICT with {', '.join(id[:SHORT_ID] for id in standing.conflicts)}")
     return lines
 
 

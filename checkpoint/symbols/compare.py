@@ -89,6 +89,9 @@ def _continued(source: Place, new: Version, name: str) -> Change:
         kinds.append("modified")
         # Space that matters is no matter of style.
         cosmetic &= text.fingerprint(a) != text.fingerprint(b)
+    if name and not remarks and new.path.endswith(".py") and text.undecorated(a) != text.undecorated(b):
+        came, went = text.surplus(b, a), text.surplus(a, b)
+        remarks = bool(came and went) and text.untyped(came) == text.untyped(went)
     change = Change(new.path, name, tuple(kinds), origin, cosmetic=cosmetic, remarks=remarks)
     if not cosmetic:
         # Within an edit, some lines may only have been restyled, as the one that holds a new name is.

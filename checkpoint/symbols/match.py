@@ -113,7 +113,7 @@ def pair(gone: Sequence[Side], come: Sequence[Side], outers: dict[str, str]) -> 
 
 
 def usurper(old: Side, new: Side, gone: Sequence[Side], come: Sequence[Side]) -> Side | None:
-    """The neighbour that was renamed to an existing function's name, if that is where its new body came from."""
+    """The neighbour that took over a function's name, if that is where its new body came from."""
     rivals = [side for side in gone if side.symbol.kind == old.symbol.kind == "function" and not side.trivial]
     if not rivals or len(gone) * len(come) > MAX_PAIRS or (own := likeness(old, new)) >= RENAMED:
         return None

@@ -10,6 +10,9 @@ from checkpoint.model import Symbol
 
 WORD = re.compile(rb"[A-Za-z0-9_\x80-\xff]+")
 _STRING_OR_SPACE = rb"""("(?:[^"\\\n]|\\.){0,200}"|(?<!\w)'(?:[^'\\\n]|\\.){0,200}')|\s+"""
+_NAMED_TYPE = rb"[\w.]++(?:\[(?:[^][\n]|\[(?:[^][\n]|\[[^][\n]*+\])*+\])*+\])?"
+_TYPE = rb"""["']?%s(?: \| %s)*["']?""" % (_NAMED_TYPE, _NAMED_TYPE)
+_TYPING = rb"(?m)((?:^ *+|[(,] ?)\**[\w.]++): %s| -> %s|\b(?:\w++\.)?cast\(%s, " % (_TYPE, _TYPE, _TYPE)
 _SPACE = b" \t\r\n\f\v"
 _DECORATION = _SPACE + b"\"'`,;\\"
 _REMARK = (b"# ", b"#:", b"//", b"/*", b"* ", b"*/", b"-- ")
@@ -123,6 +126,12 @@ def code(lines: list[bytes]) -> bytes:
         line for line in lines if not line.lstrip().startswith(_REMARK) and line.strip() != b"*"
     )
     return undecorated([re.sub(rb'(?ms)^[ \t]*r?""".*?"""', b"", kept) if b'"""' in kept else kept])
+
+
+def untyped(lines: list[bytes]) -> list[bytes]:
+    """The words and operators of Python lines, without annotations, casts and trailing comments."""
+    plain = b"\n".join(line.partition(b"  # ")[0] for line in lines)
+    return re.findall(rb"\w+|[-+*/%<>=!&|~]", re.sub(_TYPING, rb"\1", plain))
 
 
 def rewrapped(old: list[bytes], new: list[bytes]) -> bool:

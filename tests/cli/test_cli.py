@@ -123,7 +123,8 @@ def test_it_is_also_a_git_command_and_a_module(repo):
 
 def test_bash_completes_commands_and_flags(repo):
     repo.write({"done.sh": repo.checkpoint("completion", "bash").stdout})
-    ask = 'source done.sh; COMP_WORDS=(checkpoint $0); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _shtab_checkpoint; echo "${COMPREPLY[@]}"'
+    ask = "source done.sh; COMP_WORDS=(checkpoint $0); COMP_CWORD=$((${#COMP_WORDS[@]} - 1));"
+    ask += ' _shtab_checkpoint; echo "${COMPREPLY[@]}"'
     assert repo.run("bash", "-c", ask, "cont").stdout.split() == ["context"]
     assert repo.run("bash", "-c", ask, "context --bud").stdout.split() == ["--budget"]
 

@@ -92,7 +92,8 @@ def test_kinds_come_in_order(repo):
 
 
 def test_only_entries_that_bear_on_the_target(repo):
-    message = "Add both\n\nConstraint: issue_refund is idempotent\nGotcha: export_rows does not quote\nProcedure: test all"
+    message = "Add both\n\nConstraint: issue_refund is idempotent\n"
+    message += "Gotcha: export_rows does not quote\nProcedure: test all"
     repo.commit({"pay.py": BOTH}, message)
     assert set(repo.texts("context", "issue_refund")) == {
         "issue_refund is idempotent",

@@ -49,7 +49,8 @@ def test_reordering_changes_nothing(ruled):
     [
         ("def get_user(id):\n    row = db.query(User).get(id)\n    return User.load(row)\n", None),
         (
-            "def get_user(id):\n    row = db.get(User, id)\n    if row is None:\n        raise Missing(id)\n    return row\n",
+            "def get_user(id):\n    row = db.get(User, id)\n"
+            "    if row is None:\n        raise Missing(id)\n    return row\n",
             None,
         ),
         ("def get_user(self):\n    return self.user\n", None),
