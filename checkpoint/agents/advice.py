@@ -25,29 +25,34 @@ def program() -> str:
     return _IN_FULL
 
 
+def _note(client: str) -> str:
+    """These three leave a mark in their shell's environment; the others have to give their name."""
+    return f"{program()} note" + f" --agent {client}" * (client not in ("claude", "codex", "gemini"))
+
+
 def how_to_record(client: str) -> str:
     # Codex runs commands in a login shell, whose PATH need not be the one that hooks have.
     otherwise = f" Where it is not on PATH, run `{_IN_FULL}`." if client == "codex" else ""
     return (
-        f'{PREFIX}before you commit, record what the diff will not show: `{program()} note --why "..."`, '
+        f'{PREFIX}before you commit, record what the diff will not show: `{_note(client)} --why "..."`, '
         "with --rejected, --constraint or --gotcha, and --on FILE::SYMBOL.\n"
         "Commit message lines that start with Why:, Rejected:, Constraint: or Gotcha: do the same. "
         f"Ask about code with `{program()} context FILE`.{otherwise}"
     )
 
 
-def correction() -> str:
+def correction(client: str) -> str:
     return (
         f"{PREFIX}if the user is correcting you, do not defend the earlier work. Find the cause, "
-        f'fix it, then record it: `{program()} note --correction "what was wrong, and what is right" '
+        f'fix it, then record it: `{_note(client)} --correction "what was wrong, and what is right" '
         "--on FILE::SYMBOL`. Add --supersedes ID if a recorded entry misled you. "
         "Doctrine changes only by an edit to its file, which a person reviews."
     )
 
 
-def request(kinds: list[str], committed: bool) -> str:
+def request(client: str, kinds: list[str], committed: bool) -> str:
     reasons, options = zip(*(_WANTED[kind] for kind in kinds), strict=True)
-    command = " ".join([program(), "note", *options, *["--commit HEAD"] * committed])
+    command = " ".join([_note(client), *options, *["--commit HEAD"] * committed])
     return (
         f"{PREFIX}{' '.join(reasons)} Record it for the next editor in a sentence or two: `{command}`. "
         "Add --rejected or --constraint where they apply. If there is nothing to say, just finish."

@@ -6,6 +6,7 @@ from checkpoint.agents import advice, observe
 from checkpoint.agents.conversation import Conversation, Ids
 from checkpoint.agents.hook import Question
 from checkpoint.agents.lookup import Found
+from checkpoint.model import ADVICE, is_prose
 from checkpoint.store.config import Config
 from checkpoint.store.inert import inert, one_line
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 #: One answer, in bytes. Clients cut or replace a text of about 10,000 characters.
 MAX_BYTES = 8800
-BYTES_PER_TOKEN = 4
+BYTES_PER_TOKEN = 4  # as in recall, which a start without doctrine need not import
 #: The shares of a conversation's budget after which history, and then all but denials, is no longer served.
 HISTORY_SHARE = 0.5
 PUSHED_SHARE = 0.8
@@ -33,12 +34,12 @@ def text(question: Question, found: Found, conversation: Conversation) -> str:
     if found.opening:
         _open(page, found)
     if question.task and observe.corrects(question.task):
-        page.add(advice.correction())
+        page.add(advice.correction(question.event.client))
     if question.paths or question.task:
         _recall(page, found)
     if kinds := [kind for kind in found.missing if kind not in conversation.asked]:
         conversation.asked += kinds
-        page.parts.append(advice.request(kinds, found.committed))
+        page.parts.append(advice.request(question.event.client, kinds, found.committed))
     if page.parts:
         from checkpoint.agents import served
 
@@ -118,13 +119,12 @@ def _open(page: _Page, found: Found) -> None:
 
 def _recall(page: _Page, found: Found) -> None:
     answer, paths = found.answer, page.question.paths
-    is_whole = bool(answer) and not (answer and any(gap.code == "deadline" for gap in answer.warnings))
     count = len(page.parts)
     if answer:
         _quote(page, answer)
     if page.denies:
         return
-    if answer and is_whole:
+    if answer and found.is_whole:
         _settle(page, answer)
     elif len(page.parts) == count:
         said = advice.could_not_look([one_line(path) for path in paths], one_line(found.trouble))
@@ -133,7 +133,6 @@ def _recall(page: _Page, found: Found) -> None:
 
 def _quote(page: _Page, answer: "Answer") -> None:
     from checkpoint.agents import choose
-    from checkpoint.model import is_prose
     from checkpoint.recall import as_text
 
     conversation, event = page.conversation, page.question.event
@@ -161,7 +160,6 @@ def _quote(page: _Page, answer: "Answer") -> None:
 def _settle(page: _Page, answer: "Answer") -> None:
     """Let later reads of these files, and edits where nothing is left to deny them, skip the index."""
     from checkpoint.agents import choose
-    from checkpoint.model import ADVICE
 
     conversation, stamps = page.conversation, dict.fromkeys(page.question.paths, page.question.stamp)
     conversation.read |= stamps

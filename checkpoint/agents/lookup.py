@@ -1,5 +1,8 @@
 """The slow part of a hook: git and the index, in a thread that the hook can walk away from."""
 
+import os
+import subprocess
+import sys
 import threading
 import time
 from typing import TYPE_CHECKING
@@ -35,6 +38,10 @@ class Found:
         #: Why the answer is missing, if it is.
         self.trouble = LATE
 
+    @property
+    def is_whole(self) -> bool:
+        return self.answer is not None and all(gap.code != "deadline" for gap in self.answer.warnings)
+
 
 def within(question: Question, conversation: Conversation, seconds: float) -> Found:
     """A lock, a slow disk or one long step cannot be interrupted, so the thread may outlive this call."""
@@ -42,7 +49,19 @@ def within(question: Question, conversation: Conversation, seconds: float) -> Fo
     worker = threading.Thread(target=_guarded, args=(question, conversation, found, stop), daemon=True)
     worker.start()
     worker.join(max(seconds, 0))
+    if (question.paths or question.task) and found.trouble == LATE and not found.is_whole:
+        _finish_later(question)
     return found
+
+
+def _finish_later(question: Question) -> None:
+    if os.access(question.place.common_dir, os.W_OK):
+        command = (sys.executable, "-P", "-m", "checkpoint.agents.warm", *question.paths)
+        # A client waits for every process that holds the hook's output open.
+        quiet = subprocess.DEVNULL
+        subprocess.Popen(
+            command, cwd=question.place.root, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+        )
 
 
 def _guarded(question: Question, conversation: Conversation, found: Found, stop: float) -> None:
@@ -79,7 +98,9 @@ def _look(repo: Repo, question: Question, conversation: Conversation, found: Fou
         from checkpoint.agents import reasons
 
         found.missing, found.committed = reasons.missing(repo, conversation, question.wanted)
-    if (question.paths or question.task) and (event.kind != "before" or settings.agents_deny):
+    if event.kind == "before" and not settings.agents_deny:
+        found.trouble = ""
+    elif question.paths or question.task:
         from checkpoint.agents import choose
         from checkpoint.index.db import rebuilding
 

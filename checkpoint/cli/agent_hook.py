@@ -12,7 +12,7 @@ from checkpoint.agents import events, hook, workspace
 from checkpoint.agents.clients import CLIENTS, OBJECTION
 
 #: Of the 2 s that a hook may take, the rest is for starting Python and for wording the answer.
-LOOK_SECONDS = 1.5
+LOOK_SECONDS = 1.4
 MAX_INPUT = 32_000_000
 
 

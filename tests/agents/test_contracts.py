@@ -127,7 +127,7 @@ def test_a_documented_start(shop, client, event, key):
     shop.checkpoint("install", "--agent", client)
     for _ in range(2):  # without an id, each start is a new conversation
         printed = fire(shop, client, event, {}).stdout
-        assert (json.loads(printed)[key] if key else printed).startswith("checkpoint: before you commit")
+        assert f"checkpoint note --agent {client}" in (json.loads(printed)[key] if key else printed)
 
 
 def test_documented_reads(shop):

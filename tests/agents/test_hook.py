@@ -4,9 +4,17 @@ import json
 import os
 import re
 import sqlite3
+import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
+
+from checkpoint.agents import events, hook, lookup
+
+SENT = {"cwd": ".", "tool_name": "Read", "tool_input": {"file_path": "refund.py"}}
+READ = events.parse("claude", json.dumps(SENT).encode(), "PostToolUse")
 
 
 def note(repo, *args):
@@ -211,6 +219,17 @@ def test_a_missed_deadline_is_admitted_and_made_up_for(agent, shop):
     assert shop.constraint in agent.read()
 
 
+def test_the_indexing_that_a_hook_gave_up_is_finished_behind_it(agent, shop, inside, monkeypatch):
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(lookup, "_look", lambda *_: None)  # gets nowhere
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[-1])
+    assert not list(shop.path.glob(".git/checkpoint/index-*"))
+    assert hook.answer(READ, time.monotonic() + 120) == ""
+    assert started[-1].wait() == 0
+    with closing(sqlite3.connect(next(shop.path.glob(".git/checkpoint/index-*.sqlite")))) as index:
+        assert index.execute("SELECT count(*) FROM deltas").fetchone()[0]
+
+
 def test_broken_settings_are_admitted_once(agent, shop):
     shop.may_log = True
     configure(shop, "deny = maybe")
@@ -242,15 +261,11 @@ def test_a_linked_work_tree_and_a_subfolder_are_served(agent, shop):
 
 
 def test_state_goes_to_the_work_tree_where_the_git_directory_is_read_only(agent, shop, inside, monkeypatch):
-    from checkpoint.agents import events, hook
-
     access = os.access
     monkeypatch.setattr(
         os, "access", lambda path, mode: not str(path).endswith(".git") and access(path, mode)
     )
-    sent = {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": {"file_path": "refund.py"}}
-    event = events.parse("claude", json.dumps(sent).encode())
-    assert [bool(hook.answer(event, hook.time.monotonic() + 120)) for _ in range(2)] == [True, False]
+    assert [bool(hook.answer(READ, time.monotonic() + 120)) for _ in range(2)] == [True, False]
     assert list(shop.path.glob(".checkpoint/drafts/conversations/*.json"))
     assert shop.git("status", "--porcelain") == ""
 

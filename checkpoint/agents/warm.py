@@ -1,0 +1,32 @@
+"""Finish the indexing that a hook had no time for: `python -m checkpoint.agents.warm [PATH]...`.
+
+Listing a very long history is one step that takes longer than a hook may, so hooks alone would never get
+past it. This process does that work once and ends. With no path, it prepares for prompts.
+"""
+
+import os
+import sys
+
+from checkpoint.derive.targets import Target
+from checkpoint.git.repo import Repo
+from checkpoint.index import words
+from checkpoint.recall import context, memory
+from checkpoint.store import files
+
+
+def main(paths: list[str]) -> None:
+    # One at a time: a second gives up at once, and a later hook starts it again if need be.
+    with (
+        Repo() as repo,
+        files.lock(os.path.join(repo.shared_state, "warm.lock"), 0),
+        memory.opened(repo) as opened,
+    ):
+        opened.index.deltas.online = False
+        if paths:
+            context.context(opened, [Target(path) for path in paths])
+        else:
+            words.fill(opened.index)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
