@@ -48,6 +48,8 @@ def run(args: argparse.Namespace) -> None:
         *_strays(found.unclear),
         *_strays(found.unplaced),
     ]
+    if found.unplaced and found.unshared.remote:
+        lines.append("Run `git fetch` first: a note can arrive before its commit.")
     lines += [f"Hooks: {gap.message}" for gap in hooks]
     if found.unrecorded:
         commits = _some([oid[:7] for oid in found.unrecorded])
@@ -81,7 +83,9 @@ def _strays(strays: list[Stray]) -> list[str]:
         commit, choice = stray.commit, " or ".join(oid[:7] for oid in stray.candidates)
         title = f'{commit.oid[:7]} "{_quote(commit.subject)}"'
         title = (
-            f"Unclear: {title} may have become {choice}" if choice else f"Unplaced: {title} has no successor"
+            f"Unclear: {title} may have become {choice}"
+            if choice
+            else f"Unplaced: {title} is on no branch here"
         )
         lines += [f"{title}; run `{_relink(stray)}`, or `checkpoint forget ID` for each of:"]
         lines += map(_line, stray.entries)

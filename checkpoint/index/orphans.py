@@ -163,6 +163,8 @@ class Orphans:
 
     def _refused(self, origin: str, successor: str) -> bool:
         """Whether a link from this commit, or from another version of it, has been retracted."""
+        if any(link.origin == successor for link in self.digests[origin].links):
+            return True  # seen from its branch, a squash is an orphan whose lines the branch holds
         origins = {link.origin for link in retracted(self.index.digests.of([successor])[successor])}
         ids = {entry.id for oid in origins & self.digests.keys() for entry in self.digests[oid].entries}
         return origin in origins or any(entry.id in ids for entry in self.digests[origin].entries)

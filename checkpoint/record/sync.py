@@ -39,16 +39,12 @@ def sync(repo: Repo, given: str | None, progress: Progress) -> Synced:
     remote = Remote(repo, sync_remote.choose(repo, given), settings.sync_timeout)
     received = receive(remote)
     warnings = purge.follow(repo, remote.tracking, remote.shown)
-    linked = 0
-    if reader.tips(repo):
-        try:
-            default = remote.default_tip()
-        except CheckpointError as error:
-            default = None
-            warnings.append(
-                Gap("default-branch", f"its default branch was not searched for squashes: {error}")
-            )
-        linked = _link(repo, default, settings.exclude, progress)
+    try:
+        default = remote.default_tip() if reader.tips(repo) else None
+    except CheckpointError as error:
+        default = None
+        warnings.append(Gap("default-branch", f"the default branch was not searched for squashes: {error}"))
+    linked = _link(repo, default, settings.exclude, progress) if reader.tips(repo) else 0
     published = 0
     for address in remote.push_addresses():
         if address != remote.address:
@@ -61,7 +57,7 @@ def sync(repo: Repo, given: str | None, progress: Progress) -> Synced:
 
 
 def receive(remote: Remote) -> int:
-    """Fetch and merge. What a plain fetch brought is merged first, as the remote may have lost it since."""
+    """Fetch and merge. What a plain fetch brought is merged too, as the remote may have lost it since."""
     repo = remote.repo
     before = reader.tips(repo).get(remote.tracking)
     _fetch(remote)
@@ -71,12 +67,13 @@ def receive(remote: Remote) -> int:
 def publish(remote: Remote, soon: Sequence[str] = (), new_root: bool = False) -> int:
     """Push a commit on the remote's tip, never one of the local ref, whose history holds private notes."""
     repo = remote.repo
-    tried: list[str | None] = []
+    is_retry = False
 
     def attempt() -> int:
-        if tried:
+        nonlocal is_retry
+        if is_retry:
             remote.fetch()
-        tried.append(remote.tip)
+        is_retry = True
         whole = {}
         outgoing = sync_notes.Outgoing(repo, remote.tip, partial(remote.reaches, soon=soon))
         for oid, _, lines in outgoing.changes(outgoing.fresh | outgoing.unsure):

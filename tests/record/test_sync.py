@@ -82,6 +82,18 @@ def test_a_stale_tracking_branch_makes_nothing_public(team):
     assert not tip(team.remote)
 
 
+def test_a_squash_that_was_not_pulled_is_linked_and_published(team):
+    clone, forge = team.clone(), team.clone(install=False)
+    state(clone, "From the branch")
+    state(clone, "Also from it")
+    clone.git("push", "-q", "origin", "HEAD:proposal")
+    forge.git("pull", "-q", "--squash", "origin", "proposal")
+    forge.git("commit", "-m", "Merge the proposal (#1)")
+    forge.git("push", "-q", "origin", "main", ":proposal")
+    assert clone.json("sync")["linked"] == 2
+    assert {"From the branch", "Also from it"} <= {record.get("text") for record in team.remote.note()}
+
+
 def test_a_tag_makes_its_commit_public(team):
     clone = team.clone()
     state(clone, "Tagged")
