@@ -1,28 +1,22 @@
 """`python -m checkpoint`, and the `checkpoint` command."""
 
+import gc
 import sys
+from importlib import import_module
+
+#: These run on every commit and every read by an agent, so they skip the argument parser.
+HOOKS = {"hook": "checkpoint.cli.hook", "agent-hook": "checkpoint.cli.agent_hook"}
 
 
 def main() -> None:
-    # Hooks run on every commit and every read by an agent, so they skip the argument parser.
-    command, arguments = sys.argv[1:2], sys.argv[2:]
-    if command == ["hook"]:
-        import gc
-
-        # Git waits for this short process, whose imports alone would set off many collections.
-        gc.set_threshold(200_000)
-        from checkpoint.cli import hook
-
-        status = hook.main(arguments)
-        gc.freeze()
-        sys.exit(status)
-    if command == ["agent-hook"]:
-        from checkpoint.cli import agent_hook
-
-        sys.exit(agent_hook.main(arguments))
-    from checkpoint.cli import main
-
-    sys.exit(main.main(sys.argv[1:]))
+    # Someone waits for this short process, whose imports alone would set off many collections.
+    gc.set_threshold(200_000)
+    if sys.argv[1:] and sys.argv[1] in HOOKS:
+        status = import_module(HOOKS[sys.argv[1]]).main(sys.argv[2:])
+    else:
+        status = import_module("checkpoint.cli.main").main(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 if __name__ == "__main__":

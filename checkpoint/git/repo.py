@@ -51,9 +51,12 @@ class Repo:
 
     @cached_property
     def empty_tree(self) -> str:
+        return self.hash(b"tree 0\0")
+
+    def hash(self, data: bytes) -> str:
         import hashlib
 
-        return hashlib.new(self.hash_name, b"tree 0\0").hexdigest()
+        return hashlib.new(self.hash_name, data).hexdigest()
 
     def start(
         self, *args: str, env: Mapping[str, str] = {}, stderr: int = subprocess.PIPE, detach: bool = False

@@ -75,13 +75,18 @@ class Result:
         self.signals: dict[str, float] = {}
 
     @property
+    def age(self) -> tuple[object, ...]:
+        """Sorts by the time of the commit, oldest first."""
+        return (self.node.time, self.node) if self.node else ()
+
+    @property
     def stated(self) -> bool:
         return any(not is_prose(item.entry) for item in self.items)
 
     @property
     def worth_a_hop(self) -> bool:
         """Whether the history of related code has enough to do with the question to be printed."""
-        close = max(self.signals.get(name, 0) for name in ("task", "lines", "names")) > 0.5
+        close = max(self.signals.get(name, 0) for name in ("task", "lines")) > 0.5
         return close or bool(self.related and self.related.startswith("link"))
 
     def mark(self, related: str) -> "Result":

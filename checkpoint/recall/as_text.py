@@ -11,7 +11,7 @@ from checkpoint.store.inert import one_line
 
 FRAME = "Quoted from this repository's history."
 #: History that scores this far below the best is left out even if there is room.
-SPREAD = 4.5
+SPREAD = 3.5
 MAX_HISTORY = 10
 MAX_RELATED_HISTORY = 2
 #: Rules may take this share of the budget before they are shortened.

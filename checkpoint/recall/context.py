@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from checkpoint.derive.targets import Target
 from checkpoint.errors import Late
 from checkpoint.model import Gap, is_prose
-from checkpoint.recall import links, ranking, related, scope, search
+from checkpoint.recall import links, ranking, related, scope, search, signals
 from checkpoint.recall.answer import Answer, Result
 from checkpoint.recall.finish import finish
 from checkpoint.recall.gather import Gathered
@@ -63,12 +63,11 @@ def _around(
     lines: list[bytes] = []
     for subject in subjects:
         near = related.neighbours(subject)
-        gathered = Gathered(subject, also=frozenset(near))
-        results = [
-            *gathered.results.values(),
-            *gathered.neighbouring(near, bool(task or spans[subject.target])),
-        ]
-        ranking.measure_code(gathered, results, spans[subject.target])
+        # Without a task or lines, nothing says which of a neighbour's commits would matter.
+        followed = near if task or spans[subject.target] else {}
+        gathered = Gathered(subject, also=frozenset(followed))
+        results = [*gathered.results.values(), *gathered.neighbouring(followed)]
+        signals.of_code(gathered, results, spans[subject.target], task)
         for result in gathered.results.values():
             judges.setdefault(result.digest.commit.oid, []).append(gathered)
             for item in result.items:
@@ -86,17 +85,8 @@ def _around(
         ):
             answer.targets.append((subject.target, symbols, gathered.former_names()))
     found = _merged(found, len(subjects))
-    ranking.measure_commits(found, task, b"\n".join(lines), scope.ignored_commits(memory))
-    return ranking.order([result for result in found if result.related != "" or _matches(result)])
-
-
-def _matches(result: Result) -> bool:
-    """A commit elsewhere in the file comes in only on the strength of the question's words."""
-    best = max(result.signals.get(name, 0) for name in ("task", "lines"))
-    result.related = "its message shares words with the question"
-    for item in result.items:
-        item.related = result.related
-    return best > 0
+    signals.of_commits(found, task, b"\n".join(lines), scope.ignored_commits(memory))
+    return ranking.order(found)
 
 
 def _widen(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from checkpoint.index.graph import Node
-from checkpoint.model import WIDE, is_prose, split_ref
+from checkpoint.model import covers, is_prose
 from checkpoint.recall.answer import Answer, Item, Result
 from checkpoint.recall.gather import Gathered
 from checkpoint.recall.memory import Memory
@@ -13,36 +13,35 @@ from checkpoint.recall.standing import RETIRED
 PULL_STEPS = 30
 #: In a larger commit, prose is about the whole change, and tests are too many to list.
 MAX_READ_FILES = 20
+#: Nobody types a longer text twice in other letter case or spacing.
+MAX_REPEAT = 300
 
 
 def finish(
     memory: Memory, answer: Answer, ranked: Sequence[Result], limit: int, judges: Mapping[str, list[Gathered]]
 ) -> None:
-    said: dict[tuple[str, str], Item] = {}
-    reverts = {
-        item.standing.reverted_by.commit.oid for r in ranked for item in r.items if item.standing.reverted_by
-    }
+    said: dict[object, Item] = {}
+    quoted = {i.standing.reverted_by.commit.oid for r in ranked for i in r.items if i.standing.reverted_by}
+    inverses = set(memory.standings.inverses.values())
     for result in ranked:
-        oid = result.digest.commit.oid
-        had = result.items
+        oid, had = result.digest.commit.oid, result.items
+        is_revert = result.digest.reverts or oid in inverses
         # A revert's reason is quoted with what it undid. One that was itself undone says nothing that holds.
-        if oid in reverts or result.digest.reverts or oid in memory.standings.inverses.values():
-            undone = any(item.standing.reverted_by for item in had)
-            if oid in reverts or undone:
-                result.items = [item for item in had if not is_prose(item.entry) and not undone]
-                result.routine = True
+        if is_revert and any(item.standing.reverted_by for item in had):
+            result.items = []
+        elif oid in quoted:
+            result.items = [item for item in had if not is_prose(item.entry)]
         result.items = [item for item in result.items if item.status not in RETIRED and _is_first(item, said)]
-        if had and not result.items:
-            result.routine = True
-        if result.related is not None and not result.items:
+        result.routine |= bool(had and not result.items)
+        if result.related and not result.items:
             continue
         if len(answer.results) == limit:
-            answer.omitted += result.related is None or result.stated
-            answer.omitted_routine += result.routine and result.related is None and not result.stated
+            answer.omitted += not result.related or result.stated
+            answer.omitted_routine += result.routine and not (result.related or result.stated)
             continue
         if result.node:
-            for gathered in judges.get(oid, [])[:1]:
-                _narrow(memory, result, result.node, gathered)
+            if oid in judges:
+                _narrow(memory, result, result.node, judges[oid])
             add_nearby(memory, result, result.node)
         answer.results.append(result)
 
@@ -76,42 +75,29 @@ def add_nearby(memory: Memory, result: Result, node: Node) -> None:
         result.tests = known
 
 
-def _narrow(memory: Memory, result: Result, node: Node, gathered: Gathered) -> None:
+def _narrow(memory: Memory, result: Result, node: Node, judges: Sequence[Gathered]) -> None:
     """Prose that names some of the symbols that its commit changed is about those alone."""
     for item in [item for item in result.items if is_prose(item.entry) and not item.related]:
-        gathered.judge(item, node)
-        if item.entry.on:
-            continue
-        if node.files > MAX_READ_FILES:
-            item.wide = True
+        judges[0].judge(item, node)
+        if item.entry.on or node.files > MAX_READ_FILES:
+            item.wide |= not item.entry.on
             continue
         anchor = memory.anchor(item.entry, node)
-        item.wide = anchor.fallback and len(anchor.on) > WIDE
-        if not anchor.fallback and result.changes:
-            here = {change.ref for change in result.changes} | {
-                c.path for c in result.changes if gathered.subject.whole
-            }
-            if not any(
-                on in here or split_ref(on)[0] in here or any(r.startswith(f"{on}.") for r in here)
-                for on in anchor.on
-            ):
-                result.items.remove(item)
-                result.elsewhere = True
+        item.wide = anchor.wide
+        if not (anchor.fallback or any(covers(on, c.ref) for on in anchor.on for c in result.changes)):
+            result.items.remove(item)
+            result.elsewhere = True
 
 
-def _is_first(item: Item, said: dict[tuple[str, str], Item]) -> bool:
+def _is_first(item: Item, said: dict[object, Item]) -> bool:
     """Repeats fold into the best of them."""
     entry = item.entry
-    words = " ".join(
-        "".join(c if c.isalnum() or c in "<>=!+-" else " " for c in entry.text[:400].lower()).split()
+    text = entry.text if len(entry.text) > MAX_REPEAT else " ".join(entry.text.lower().split()).rstrip(".!")
+    first = said[entry.id] = said.get(entry.id) or said.setdefault(
+        (entry.kind, item.standing.status, text), item
     )
-    first = said.get(("id", entry.id)) or said.setdefault(
-        (f"{entry.kind} {item.standing.status} {len(entry.text) // 400}", words), item
-    )
-    said["id", entry.id] = first
-    if first is item or item.standing.conflicts:
+    if first is item or (item.standing.conflicts and first.entry.id != entry.id):
         return True
-    if first.entry.id != entry.id:
-        first.repeats += 1
-        first.on = tuple(dict.fromkeys(first.on + item.on)) if not item.related else first.on
+    first.repeats += first.entry.id != entry.id
+    first.on = first.on if item.related else tuple(dict.fromkeys(first.on + item.on))
     return False

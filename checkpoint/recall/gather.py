@@ -10,13 +10,16 @@ from checkpoint.recall.answer import Item, Result
 from checkpoint.recall.subject import Subject
 from checkpoint.recall.wear import Wear
 
+#: A neighbour's message must have this many characters to take a place in the answer.
+WORTH_A_HOP = 200
+
 Changes = list[tuple[Change, str | None]]
 
 
 class Gathered:
     """`results` holds every commit of the subject's lineage, and those that anchored an entry to it.
 
-    `also` names more symbols of the file, whose commits go to `nearby`.
+    `also` names more symbols of the file, to be followed for `neighbouring`.
     """
 
     def __init__(
@@ -26,7 +29,6 @@ class Gathered:
         self.memory = memory = subject.memory
         self.lineage = subject.lineage(until, also)
         self.results: dict[str, Result] = {}
-        self.nearby: list[tuple[Node, Changes]] = []
         self._names: dict[str, list[str]] = {}
         steps = dict(self.lineage.steps)
         keys = [on_key(path) for path in (*{path for path, _ in self.lineage.versions}, *self._folders)]
@@ -37,7 +39,6 @@ class Gathered:
             for node, changes in steps.items()
             if subject.whole or any(t in followed for _, t in changes)
         }
-        self.nearby = [(node, changes) for node, changes in steps.items() if node.oid not in nodes]
         digests = memory.index.checkpoints({**nodes, **anchored})
         memory.standings.prepare(digests.values())
         for oid, node in sorted({**nodes, **anchored}.items(), key=lambda pair: pair[1], reverse=True):
@@ -63,21 +64,20 @@ class Gathered:
                 found[-1].items = items
         return found
 
-    def neighbouring(self, near: dict[str, str], others: bool) -> list[Result]:
-        """The prose of the file's commits that changed a `near` symbol; with `others`, of all its commits."""
-        ties = {node: next((near[t] for _, t in changes if t in near), "") for node, changes in self.nearby}
-        digests = self.memory.index.checkpoints(node.oid for node, tie in ties.items() if tie or others)
+    def neighbouring(self, near: dict[str, str]) -> list[Result]:
+        """The commits that changed a `near` symbol and not the subject, if they explain themselves."""
+        steps = {node: [pair for pair in changes if pair[1] in near] for node, changes in self.lineage.steps}
+        steps = {node: changes for node, changes in steps.items() if changes and node.oid not in self.results}
+        digests = self.memory.index.checkpoints(node.oid for node in steps)
         self.memory.standings.prepare(digests.values())
         found = []
-        for node, changes in self.nearby:
-            if (digest := digests.get(node.oid)) and node.oid not in self.results:
-                result = Result(digest, node)
-                result.changes = [change for change, today in changes if today in near or not ties[node]]
-                on = tuple(ref(self.subject.path, today) for _, today in changes if today in near)
-                prose = filter(is_prose, digest.entries)
-                result.items = [Item(entry, self.memory.standings.of(entry, digest), on) for entry in prose]
-                result.signals["calls"] = bool(ties[node])
-                found.append(result.mark(ties[node]))
+        for node, changes in steps.items():
+            result = Result(digest := digests[node.oid], node)
+            result.changes = [change for change, _ in changes]
+            on = tuple(ref(self.subject.path, today or "") for _, today in changes)
+            prose = [entry for entry in digest.entries if is_prose(entry) and len(entry.text) > WORTH_A_HOP]
+            result.items = [Item(entry, self.memory.standings.of(entry, digest), on) for entry in prose]
+            found += [result.mark(near[changes[0][1] or ""])] if prose else []
         return found
 
     def former_names(self) -> list[str]:

@@ -45,7 +45,7 @@ def log(memory: Memory, spelled: str, limit: int | None = None) -> Answer:
         answer.targets = [
             (target, [symbols[n] for n in target.names if n in symbols], gathered.former_names())
         ]
-    results.sort(key=lambda result: (result.node.time, result.node) if result.node else (), reverse=True)
+    results.sort(key=lambda result: result.age, reverse=True)
     answer.results, answer.omitted = results[:limit], len(results) - len(results[:limit])
     answer.warnings = memory.warnings()
     return answer
@@ -118,7 +118,7 @@ def _overall(target: Target, changes: Sequence[tuple[Change, str | None]]) -> Ch
 def _once(graph: Graph, results: Iterable[Result]) -> list[Result]:
     """A change that was copied to another branch, and came back by a merge, is one change."""
     found: dict[object, Result] = {}
-    for result in sorted(results, key=lambda result: (result.node.time, result.node) if result.node else ()):
+    for result in sorted(results, key=lambda result: result.age):
         commit = result.digest.commit
         same = (
             commit.time,

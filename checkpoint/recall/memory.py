@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
 
 from checkpoint.derive import targets
 from checkpoint.errors import UsageError
@@ -50,7 +51,15 @@ class Memory:
     def rules(self) -> list["Rule"]:
         from checkpoint.store import doctrine
 
-        rules, gaps = doctrine.load(self.snapshot, self.config)
+        def remembered(path: str, data: bytes | None) -> "Rule":
+            # Importing a YAML parser would take a quarter of a warm query's time.
+            key, stamp = f"rule {path}", f"{len(data or b'')} {crc32(data or b'')}"
+            known = self.index.db.get(key, stamp) or self.index.db.put(
+                key, tuple(doctrine.parse(path, data)), stamp
+            )
+            return doctrine.Rule(*known)
+
+        rules, gaps = doctrine.load(self.snapshot, self.config, remembered)
         self.gaps += gaps
         return rules
 

@@ -1,6 +1,6 @@
 """How much of what a commit wrote is still there."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from checkpoint.index.graph import Node
@@ -69,6 +69,20 @@ class Wear:
         rewritten = kept <= REWRITTEN * held and (held - kept > 1 or 2 * kept < REWRITTEN * (held + size))
         first = min(filter(None, culprits), default=None)
         return Verdict(rewritten and mine_kept <= REWRITTEN * mine, first.oid if first else UNCOMMITTED)
+
+    def beneath(self, weights: Mapping[tuple[str, int], float]) -> dict[Node, float]:
+        """Pass the weights of some of today's lines to the commits that wrote what stood there before."""
+        found: dict[Node, float] = {}
+        for name in sorted({name for name, _ in weights}):
+            fresh = {line: weight for (own, line), weight in weights.items() if own == name}
+            passed: dict[int, float] = {}
+            for node, change in self._changes.get(name, ()):
+                inherited = sum(passed.pop(line, 0) for line in change.added)
+                found[node] = found.get(node, 0) + inherited * (not change.cosmetic)
+                if total := inherited + sum(fresh.pop(line, 0) for line in change.added):
+                    share = total / max(len(change.added), len(change.removed))
+                    passed.update(dict.fromkeys(change.removed, share))
+        return found
 
     def _lines(self, name: str) -> set[int]:
         if name not in self._now:

@@ -8,6 +8,7 @@ from checkpoint.recall.excerpt import excerpt
 from checkpoint.recall.memory import SHORT_ID
 from checkpoint.recall.wear import UNCOMMITTED
 from checkpoint.store.inert import inert, one_line
+from checkpoint.symbols.text import word_hashes
 
 if TYPE_CHECKING:
     from checkpoint.store.doctrine import Rule
@@ -36,9 +37,8 @@ def entry(item: Item, result: Result | None, room: int | None = STATED_ROOM) -> 
     names = [short_name(split_ref(on)[1]) for on in item.on if "::" in on]
     if room is None:
         first, *rest = inert(stated.text).replace("\u2028", "\n").replace("\u2029", "\n").split("\n")
-        lines += (
-            "\n".join([f'  "{first}', *(f"   {line}".rstrip() for line in rest)]).__add__('"').split("\n")
-        )
+        lines += [f'  "{first}', *(f"   {line}".rstrip() for line in rest)]
+        lines[-1] += '"'
     elif is_prose(stated):
         subject = result.digest.commit.subject if result and not stated.bare and not stated.on else ""
         body = excerpt(stated.text, min(room, PROSE_ROOM), names)
@@ -73,7 +73,7 @@ def entry(item: Item, result: Result | None, room: int | None = STATED_ROOM) -> 
 
 
 def nearby(result: Result) -> list[str]:
-    lines = [quote(item, "changelog:") for item in result.digest.changelog.split("\n\n") if item]
+    lines = [quote(excerpt(item, STATED_ROOM // 2), "changelog:") for item in _changelog(result)]
     bare = all(entry.bare for entry in result.digest.entries)
     if bare and not lines and result.pull and (title := excerpt(result.pull[1], PROSE_ROOM // 2)):
         lines.append(quote(title, "pull request:"))
@@ -81,6 +81,18 @@ def nearby(result: Result) -> list[str]:
         more = f" and {len(result.tests) - MAX_TESTS} more" * (len(result.tests) > MAX_TESTS)
         lines.append(f"  new tests: {one_line(', '.join(result.tests[:MAX_TESTS]))}{more}")
     return lines
+
+
+def _changelog(result: Result) -> list[str]:
+    """Of several items, those that speak of what the commit did to the target."""
+    items = [item for item in result.digest.changelog.split("\n\n") if item]
+    own = {word for change in result.changes for word in change.words}
+    shared = (
+        [len(own & word_hashes(item.encode(errors="replace"))) for item in items]
+        if items[1:]
+        else [1] * len(items)
+    )
+    return [item for item, count in zip(items, shared, strict=True) if 2 * count >= max(shared)]
 
 
 def heading(item: Item, result: Result | None) -> str:

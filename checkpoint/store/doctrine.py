@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from checkpoint.git.snapshot import Snapshot
@@ -43,7 +43,9 @@ def _named(symbol: str, name: str) -> bool:
     return covers(symbol, name) or f".{symbol}." in f".{bare_name(name)}."
 
 
-def load(snapshot: Snapshot, config: Config) -> tuple[list[Rule], list[Gap]]:
+def load(
+    snapshot: Snapshot, config: Config, read: Callable[[str, bytes | None], Rule] | None = None
+) -> tuple[list[Rule], list[Gap]]:
     """The rules in the order of their paths, and a gap for each file that cannot be read as one."""
     folder = posixpath.normpath(config.doctrine_folder)
     if folder.partition("/")[0] in ("", ".."):
@@ -52,7 +54,7 @@ def load(snapshot: Snapshot, config: Config) -> tuple[list[Rule], list[Gap]]:
     for path in snapshot.files("" if folder == "." else folder):
         if path.lower().endswith(SUFFIXES) and posixpath.basename(path).lower() != "readme.md":
             try:
-                rules.append(parse(path, snapshot.read(path)))
+                rules.append((read or parse)(path, snapshot.read(path)))
             except (ValueError, OSError) as error:
                 gaps.append(Gap("doctrine", redact(f"{path} is not in force: {error}")))
     return rules, gaps

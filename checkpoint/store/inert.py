@@ -3,7 +3,7 @@
 import re
 
 # Escape sequences go whole; then other controls, and the marks that reorder or hide text.
-_ACTIVE = re.compile(
+_ACTIVE = (
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
 )
@@ -11,7 +11,7 @@ _ACTIVE = re.compile(
 
 def inert(text: str) -> str:
     """Text without control characters, other than line feeds and tabs."""
-    return _ACTIVE.sub("", text)
+    return text if text.replace("\n", "").replace("\t", "").isprintable() else re.sub(_ACTIVE, "", text)
 
 
 def one_line(text: str) -> str:

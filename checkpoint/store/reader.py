@@ -1,6 +1,5 @@
 """Find notes in the notes refs, and read their union."""
 
-import hashlib
 import os
 from collections.abc import Iterable
 
@@ -33,7 +32,7 @@ def unfetched(repo: Repo) -> str | None:
 
 def key(repo: Repo, name: str) -> str:
     """The id under which records that belong to no commit are filed."""
-    return hashlib.new(repo.hash_name, f"checkpoint {name}".encode(errors="replace")).hexdigest()
+    return repo.hash(f"checkpoint {name}".encode(errors="replace"))
 
 
 def paths(oid: str) -> tuple[str, str, str]:
