@@ -70,7 +70,9 @@ def dispatch(argv: list[str]) -> int:
         near = get_close_matches(name, COMMANDS, 1)
         raise UsageError(f"no such command: {name}", f"try `checkpoint {near[0] if near else '--help'}`")
     parser = parser_for(name)
-    args = parser.parse_args(arguments) if "--" in arguments else parser.parse_intermixed_args(arguments)
+    args, left = parser.parse_known_args(arguments)
+    if left:
+        args = parser.parse_args(arguments) if "--" in arguments else parser.parse_intermixed_args(arguments)
     return import_module(COMMANDS[name]).run(args) or 0
 
 

@@ -30,7 +30,7 @@ _SQUASH_HEADER = r"commit [0-9a-f]{40,64}\b|(?:Author|Date|Merge): |Squashed com
 def lines(text: str) -> Iterator[tuple[str, bool]]:
     """Each line that the author wrote, and whether it belongs to a fenced block of code."""
     if "This reverts commit" in text:
-        text = re.sub(_REVERTS, "", text)
+        text = re.sub(_REVERTS, "", _without_undone(text))
     dropping = None
     for line, fenced in _visible(_unsquashed(text.lstrip("\ufeff"))):
         if fenced or not line:
@@ -45,6 +45,17 @@ def lines(text: str) -> Iterator[tuple[str, bool]]:
         else:
             dropping = None
             yield line, False
+
+
+def _without_undone(text: str) -> str:
+    """Of the messages that a squash quotes, newest first, a commit's and its revert's cancel out."""
+    start, *parts = re.split(r"(?m)^(?=commit [0-9a-f]{40,64}\r?\nAuthor: )", text)
+    quoted = {part.split(None, 2)[1]: part for part in parts}
+    for oid in list(quoted):
+        if undone := quoted.keys() & re.findall(r"This reverts commit (\w+)", quoted.get(oid, "")):
+            for cancelled in {oid, *undone}:
+                del quoted[cancelled]
+    return start + "".join(quoted.values())
 
 
 def _unsquashed(text: str) -> list[str]:

@@ -18,6 +18,7 @@ _MECHANICAL = r"""(?x)
   | \b(?:fix|improve|apply|update)\w*\s(?:code\s)?(?:style|formatting)\W*$
   | \b(?:typing|type[\s-]?(?:hint|annotation|checker|ignore|stub)\w*)\b
   | \b(?:add|fix|update|improve)\w*\s(?:\w+\s)?(?:types|annotations)\W*$
+  | ^\W*(?:update|improve|fix)\w*\s(?:the\s)?(?:docs|documentation)\b
   | \b(?:(?:unused|sort|reorder|organi[sz]e)\s(?:imports?|members|variables?)|use\sfinal)\b
   | \b(?:(?:compiler|sparse)\swarnings?|copyright|license\sheaders?|pre-commit\s(?:auto)?(?:update|fix)\w*)\b
 """
@@ -28,8 +29,11 @@ _EMPTY = r"""(?x)
   | ^\W*(?:(?:more|some|small|various|quick|another|code|a|few)\s)*
       (?:fix(?:e[sd]|up)?|update[sd]?|changes?|tweaks?|clean\s?-?ups?|refactor(?:ing)?|stuff|work|progress|commit)
       (?:\s(?:it|this|things|stuff|code|again|tests?|ci|build|\d+|\S+\.\w{1,4}))?\W*$
+  | ^\W*(?:refactor\w*|reorgani[sz]\w+|progress|document|remove\s(?:redu\w+|unnecessary|unneeded))\b
+  | \b(?:clean(?:ed|ing)?[\s-]?ups?|renam\w+\s(?:local\s)?(?:variable|param)\w*)\b
   | \b(?:address|appl[iy]|after|per|fix)\w*\s(?:\w+\s){0,2}(?:review|feedback|suggestions?|comments?|nits?)\b
   | \b(?:review\s(?:comments?|feedback|fix\w*)|docstrings?|javadocs?|version(?:added|changed)|reword\w*)\b
+  | \b(?:improvements|changes)\s(?:suggested|requested)\b|^squashed\scommit\b
   | \b(?:update|improve|fix|clean\s?up|clarify|rewrite|add|better|more)\w*\s(?:\w+\s){0,2}
       (?:docs?|documentation|wording)\b
 """

@@ -48,7 +48,9 @@ def changelog(repo: Repo, files: Sequence[FileChange]) -> str:
 def tests(changes: Sequence[Change]) -> list[str]:
     """The tests that were added, without the helpers inside them."""
     added = [c.name for c in changes if c.name and c.changes == ("added",) and is_test(c.path)]
-    names = [name for name in added if " " in name or re.match("(?i)test|should", short_name(name))]
+    names = [name for name in added if " " in name or re.match("test|should|Test[A-Z0-9_]", short_name(name))]
+    # A constructor shares its class's name.
+    names = [name for name in names if name.rpartition(".")[0].rpartition(".")[2] != short_name(name)]
     return [name for name in names if not any(other.startswith(f"{name}.") for other in names)]
 
 

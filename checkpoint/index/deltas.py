@@ -141,7 +141,7 @@ class Deltas:
     def _thaw(self, data: bytes) -> Delta:
         parents, changes, gaps = unpack(data)
         self.gaps += map(Gap._make, gaps)
-        return Delta(list(map(Parent._make, parents)), [Change(*change) for change in changes])
+        return Delta(list(map(Parent._make, parents)), list(map(Change._make, changes)))
 
 
 def _freeze(delta: Delta, gaps: list[Gap]) -> bytes:

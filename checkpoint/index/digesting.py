@@ -16,6 +16,7 @@ _PLAIN = re.compile(
     rb'(?:\{"v":1,"type":"(?:(?:commit|file|symbol)",.*'
     rb'|entry","id":"\w+","kind":"rationale",.*,"source":"message"(?:,"bare":true)?)\}\n)*+'
 )
+MAX_MERGED = 1000
 _DATE = re.compile(rb'"type":"commit",.*,"date":"([^"]+)"')
 
 
@@ -43,6 +44,7 @@ def digest(
     """`commit` is None where this clone has only the note."""
     derived = message.entries(commit) if commit else []
     mentions = message.mentions(commit) if commit else message.Mentions((), (), (), None)
+    mentions = mentions._replace(reverts=(*mentions.reverts, *_brought_in(repo, mentions.reverts)))
     commit = commit or _from_note(oid, note)
     undone = {event.entry for event in note.events if event.kind == "retracted"}
     noted = [entry for entry in note.entries if entry.link not in undone]
@@ -66,6 +68,16 @@ def digest(
         chores.is_chore(commit.subject, prose, changelog),
         tuple(dict.fromkeys(note.problems)),
     )
+
+
+def _brought_in(repo: Repo, reverted: Sequence[str]) -> list[str]:
+    """To revert a merge is to revert the commits that it brought in."""
+    merges = [id for id in reverted if repo.objects.resolve(f"{id}^2")]
+    return [
+        oid
+        for id in merges
+        for oid in repo.text("rev-list", f"-{MAX_MERGED}", f"{id}^1..{id}^2", "--").split()
+    ]
 
 
 def _tidy(entry: Entry) -> Entry:

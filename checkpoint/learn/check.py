@@ -10,8 +10,8 @@ from checkpoint.git.repo import Repo
 from checkpoint.git.snapshot import Snapshot
 from checkpoint.learn import guards
 from checkpoint.learn.proposal import Proposal
-from checkpoint.model import Change, FileChange, Gap
-from checkpoint.store import config, doctrine
+from checkpoint.model import Change, FileChange, Gap, split_ref
+from checkpoint.store import config, doctrine, globs
 from checkpoint.store.doctrine import Rule
 from checkpoint.symbols.text import line_hash, split_lines
 
@@ -53,6 +53,7 @@ def check(repo: Repo, revisions: str | None = None) -> Checked:
     verdict = guards.test(proposal.sources, rules, proposal.files, lambda *args: _added(proposal, *args))
     findings = [_broken(violation) for violation in verdict.violations]
     gaps = proposal.gaps
+    gaps += _escapes(proposal, rules)
     gaps += [Gap("skipped", said) for said in verdict.skipped]
     try:
         for finding in _advice(proposal) if proposal.base and proposal.files else ():
@@ -86,6 +87,21 @@ def _rules(proposal: Proposal) -> tuple[list[Rule], list[Gap]]:
         waiting, more = [], []
     known = {*rules, *before}
     return [*(rule for rule in waiting if rule not in known), *rules], list(dict.fromkeys(gaps + more))
+
+
+def _escapes(proposal: Proposal, rules: Sequence[Rule]) -> Iterator[Gap]:
+    """A rule's scope is reviewed text, which no rename changes. Say so when code leaves a guard behind."""
+    guarded = [rule for rule in rules if guards.has_guard(rule) and (rule.paths or rule.symbols)]
+    for change in proposal.changes if guarded else ():
+        path, name = split_ref(change.origin)
+        for rule in guarded if change.origin else ():
+            if rule.applies(path, [name]) and not rule.applies(change.path, [change.name]):
+                yield Gap("doctrine", f"{change.origin} leaves the guard as {change.ref}; update {rule.path}")
+    files = Snapshot(proposal.repo, proposal.tip).files() if guarded else []
+    for rule in guarded:
+        scope = [*rule.paths, *(split_ref(symbol)[0] if "::" in symbol else "*" for symbol in rule.symbols)]
+        if not any(globs.matches(path, scope) for path in files):
+            yield Gap("doctrine", f"the guard in {rule.path} applies to no file; update its scope")
 
 
 def _doctrine(snapshot: Snapshot, strict: bool = True) -> tuple[list[Rule], list[Gap]]:

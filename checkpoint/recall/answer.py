@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 
 BYTES_PER_TOKEN = 4
+BROAD = 8  # files
 
 
 class Item:
@@ -48,6 +49,8 @@ class Result:
     """A checkpoint, with the changes and entries that bear on a question."""
 
     score = 0.0
+    #: Today's names of what it changed, the most changed first.
+    on: tuple[str, ...] = ()
     #: A chore, a reformat or a sweep: counted in text, and printed only for what it states.
     routine = False
     #: Why it is here although it did not change the target.
@@ -69,8 +72,6 @@ class Result:
         self.node = node
         self.changes: list[Change] = []
         self.items: list[Item] = []
-        #: Today's names of what it changed, the most changed first.
-        self.on: list[str] = []
         #: Each from 0 to 1; see `ranking.WEIGHTS`.
         self.signals: dict[str, float] = {}
 
@@ -82,6 +83,14 @@ class Result:
     @property
     def stated(self) -> bool:
         return any(not is_prose(item.entry) for item in self.items)
+
+    @property
+    def in_passing(self) -> bool:
+        """A broad commit that only brushed the target: its message is about something else."""
+        lines = sum(len(change.added) + len(change.removed) for change in self.changes)
+        asked = max(self.signals.get(name, 0) for name in ("task", "wrote")) > 0.5
+        files = self.node.files if self.node and self.changes else 0
+        return files >= BROAD and lines < files and not asked
 
     @property
     def worth_a_hop(self) -> bool:

@@ -50,12 +50,9 @@ def ranked(
             if block.section < 2:
                 break
     page = _page(answer, kept, len(blocks) - len(kept), quiet)
-    if _size(page) > room:
-        page = f"{len(blocks)} left out; raise --budget" if blocks else page.rpartition("\n")[2]
-    return Text(
-        page.encode(errors="replace")[: max(room - 1, 0)].decode(errors="ignore"),
-        [block.id for block in kept],
-    )
+    last_resort = f"{len(blocks)} left out; raise --budget" if blocks else page.rpartition("\n")[2]
+    fitting = (text for text in (page, last_resort) if _size(text) <= room)
+    return Text(next(fitting, "..."), [block.id for block in kept])
 
 
 def title(answer: Answer) -> list[str]:
@@ -85,6 +82,8 @@ def _blocks(
         for r in answer.doctrine
     ]
     blocks += [_block(answer, item, None, False) for item in answer.drafts]
+    # An entry that was promoted is printed as its rule.
+    ruled = {one_line(rule.text) for rule in answer.doctrine}
     pairs = [(result, item) for result in answer.results for item in (*result.items,) or (None,)]
     if answer.targets:
         pairs.sort(key=lambda pair: ranking.key(*pair))
@@ -94,11 +93,20 @@ def _blocks(
     printed: set[str] = set()
     history = related = 0
     for result, item in pairs:
+        if item and ruled and one_line(item.entry.text) in ruled:
+            printed.add(result.digest.commit.oid)
+            continue
         if item and item.entry.bare and item.status == "reverted" and item is not result.items[0]:
             continue
         if not (everything or (item and (not is_prose(item.entry) or item.status == "reverted"))):
             worn = item and item.stale and item.entry.bare and not result.digest.changelog
-            if result.routine or worn or history >= MAX_HISTORY or result.score < best - SPREAD:
+            if (
+                result.routine
+                or worn
+                or result.in_passing
+                or history >= MAX_HISTORY
+                or result.score < best - SPREAD
+            ):
                 continue
             if result.related and (related >= MAX_RELATED_HISTORY or not result.worth_a_hop):
                 continue

@@ -127,7 +127,7 @@ def _from_elsewhere(memory: Memory, task: str, semantic: bool) -> list[Result]:
     good = [r for r in found if r.match[0] >= TASK_SHARE or r.match[1] > 1 or r.signals["meaning"]]
     results = _standing(memory, good, MAX_TASK_MATCHES)
     for result in results:
-        result.signals = {"task": result.match[0]}
+        result.score, result.signals = 0, {"task": result.match[0]}
     return [result.mark("it matches the task") for result in results]
 
 

@@ -20,8 +20,11 @@ _SENTENCE_END = r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bcf\.)(?<!
 _ITEM = r"\s*(?:[-*]|\d+[.)]) "
 
 
-def excerpt(text: str, room: int, names: Sequence[str] = ()) -> str:
-    """The first sentence, then those that name the target or give a reason, in their own order."""
+def excerpt(text: str, room: int, names: Sequence[str] = (), said: str = "") -> str:
+    """The first sentence, then those that name the target or give a reason, in their own order.
+
+    A squash's list of commits repeats its subject (`said`), and has items too short to say anything.
+    """
     if len(text) <= room and "\n" not in text:
         return one_line(text)
     parts = _sentences(text)
@@ -34,6 +37,11 @@ def excerpt(text: str, room: int, names: Sequence[str] = ()) -> str:
     # A sentence that leads into code which is left out would dangle.
     whole = [
         n for n, part in enumerate(parts) if part and not (parts[n + 1 : n + 2] == [""] and _leads_on(part))
+    ]
+    whole = [
+        n
+        for n in whole
+        if not parts[n].startswith("* ") or (parts[n].count(" ") > 3 and parts[n][2:] not in said)
     ]
     chosen: set[int] = set()
     left = room

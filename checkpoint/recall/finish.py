@@ -78,7 +78,8 @@ def add_nearby(memory: Memory, result: Result, node: Node) -> None:
 def _narrow(memory: Memory, result: Result, node: Node, judges: Sequence[Gathered]) -> None:
     """Prose that names some of the symbols that its commit changed is about those alone."""
     for item in [item for item in result.items if is_prose(item.entry) and not item.related]:
-        judges[0].judge(item, node)
+        for gathered in judges:
+            gathered.judge(item, node)
         if item.entry.on or node.files > MAX_READ_FILES:
             item.wide |= not item.entry.on
             continue

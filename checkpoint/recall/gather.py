@@ -5,7 +5,7 @@ from functools import cached_property
 
 from checkpoint.index.digests import Digest, on_key
 from checkpoint.index.graph import Node
-from checkpoint.model import ADVICE, WIDE, Change, Entry, covers, is_prose, ref, split_ref
+from checkpoint.model import ADVICE, Change, Entry, covers, is_prose, ref, split_ref
 from checkpoint.recall.answer import Item, Result
 from checkpoint.recall.subject import Subject
 from checkpoint.recall.wear import Wear
@@ -29,7 +29,8 @@ class Gathered:
         self.memory = memory = subject.memory
         self.lineage = subject.lineage(until, also)
         self.results: dict[str, Result] = {}
-        self._names: dict[str, list[str]] = {}
+        #: For each item, the symbols whose lines say whether it still holds.
+        self._watched: dict[Item, list[str]] = {}
         steps = dict(self.lineage.steps)
         keys = [on_key(path) for path in (*{path for path, _ in self.lineage.versions}, *self._folders)]
         anchored = memory.index.graph.nodes(memory.index.holding(keys))
@@ -81,7 +82,7 @@ class Gathered:
         return found
 
     def former_names(self) -> list[str]:
-        """What the target itself was called, or where it was, the latest first."""
+        """Each name that the target has had, in the last place where it had it; the latest first."""
         path, names = self.subject.path, self.subject.target.names or ("",)
         origins = [
             c.origin
@@ -89,13 +90,14 @@ class Gathered:
             for c, today in changes
             if c.origin and today in names
         ]
-        return list(
-            dict.fromkeys(o.removeprefix(f"{path}::") for o in origins if split_ref(o) != (path, names[0]))
-        )
+        former: dict[str, str] = {}
+        for origin in origins:
+            former.setdefault(split_ref(origin)[1], origin.removeprefix(f"{path}::"))
+        return [origin for origin in former.values() if origin not in (path, names[0])]
 
     def judge(self, item: Item, node: Node) -> None:
         """Say whether the code under an entry has changed since it was stated, or last confirmed."""
-        if not (names := self._names.get(f"{node.oid} {item.entry.id}")):
+        if not (names := self._watched.get(item)):
             return
         since, graph = node, self.memory.index.graph
         if confirmed := item.standing.last("confirmed"):
@@ -117,49 +119,44 @@ class Gathered:
 
     def _add(self, node: Node, digest: Digest, changes: Changes) -> None:
         subject = self.subject
-        direct = [(c, today) for c, today in changes if subject.whole or today in subject.own]
+        direct = changes if subject.whole else [pair for pair in changes if pair[1] in subject.own]
         result = Result(digest, node)
         result.changes = [change for change, _ in direct]
         by_size = sorted(direct, key=lambda pair: (not pair[1], -len(pair[0].added) - len(pair[0].removed)))
-        living = list(dict.fromkeys(today for _, today in by_size if today is not None))
-        result.on = [ref(subject.path, name) for name in living]
+        living = dict.fromkeys(today for _, today in by_size if today is not None)
+        result.on = tuple(ref(subject.path, name) for name in living)
         for entry in digest.entries:
-            standing = self.memory.standings.of(entry, digest)
-            if is_prose(entry) and not entry.on:
+            item = Item(entry, self.memory.standings.of(entry, digest))
+            if entry.on or not is_prose(entry):
+                result.items += [item] if self._place(item, node, changes) else []
+            elif direct:
                 # Whether prose names narrower symbols is worked out only for the commits that are returned.
-                names, fallback, wide = living, True, False
-                bears = bool(direct)
-            else:
-                anchor = self.memory.anchor(entry, node)
-                names, gone = self._meant(entry, anchor.on, anchor.fallback, node, changes)
-                fallback, wide = anchor.fallback, anchor.fallback and len(anchor.on) > WIDE
-                # What was removed or taken back is the file's history; it is no rule for what is left.
-                historic = (
-                    standing.reverted_by or is_prose(entry) or any(c.changes == ("deleted",) for c in gone)
-                )
-                bears = bool(names or (subject.whole and gone and historic))
-            if bears:
-                item = Item(
-                    entry, standing, tuple(n if n.endswith("/") else ref(subject.path, n) for n in names)
-                )
-                item.on = item.on or (subject.path,)
-                item.wide = wide
-                item.weight = (
-                    -(len(anchor.on) > 1) * (1 - 1 / len(anchor.on))
-                    if fallback and not is_prose(entry)
-                    else 0
-                )
-                # A rule for a whole file or folder does not wear out with any of its lines.
-                watched = [n for n in names if not n.endswith("/") and (n or fallback)]
-                members = [
-                    m for m in subject.version.symbols if not fallback and any(covers(n, m) for n in watched)
-                ]
-                self._names[f"{node.oid} {entry.id}"] = list(
-                    dict.fromkeys(watched + [m for m in members if m in subject.names])
-                )
+                item.on, self._watched[item] = result.on or (subject.path,), list(living)
                 result.items.append(item)
         if direct or result.items:
             self.results[node.oid] = result
+
+    def _place(self, item: Item, node: Node, changes: Changes) -> bool:
+        """Give an item its anchor under today's names, and say whether it bears on the subject."""
+        subject, entry = self.subject, item.entry
+        anchor = self.memory.anchor(entry, node)
+        names, gone = self._meant(entry, anchor.on, anchor.fallback, node, changes)
+        folders = [on for on in anchor.on if on in self._folders]
+        reaches = names or folders
+        item.on = (*(ref(subject.path, name) for name in names), *folders) or (subject.path,)
+        item.wide = anchor.wide
+        item.weight = 1 / len(anchor.on) - 1 if anchor.fallback and anchor.on and not is_prose(entry) else 0
+        if not anchor.fallback:
+            # A rule for a type wears with its members; one for a whole file does not wear at all.
+            names = [
+                own for own in sorted(subject.names) if any(name and covers(name, own) for name in names)
+            ] or [name for name in names if name]
+        self._watched[item] = names
+        # What was removed or taken back is the file's history; it is no rule for what is left.
+        historic = (
+            item.standing.reverted_by or is_prose(entry) or any(c.changes == ("deleted",) for c in gone)
+        )
+        return bool(reaches or (subject.whole and gone and historic))
 
     def _meant(
         self, entry: Entry, on: Iterable[str], fallback: bool, node: Node, changes: Changes
@@ -173,9 +170,7 @@ class Gathered:
         gone = []
         for spelled in on:
             path, name = split_ref(spelled)
-            if path in self._folders:
-                names.append(path)
-            elif spelled in changed:
+            if spelled in changed:
                 change, today = changed[spelled]
                 names.append(today)
                 gone += [change] if today is None else []
@@ -184,9 +179,7 @@ class Gathered:
                 names += [today for change, today in changes if change.path == path]
             elif path in paths and entry.on:
                 names += self._then(node, path, name)
-        return list(
-            dict.fromkeys(n for n in names if n is not None and (n in reach or n.endswith("/")))
-        ), gone
+        return list(dict.fromkeys(n for n in names if n is not None and n in reach)), gone
 
     def _then(self, node: Node, path: str, name: str) -> list[str]:
         """Today's names for a symbol that a commit did not change."""

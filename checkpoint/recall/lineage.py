@@ -1,12 +1,12 @@
 """Follow symbols back through history, from each version of a file to the versions that it was made from."""
 
 import heapq
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from checkpoint.index.graph import Node
 from checkpoint.index.index import Index
 from checkpoint.model import Change, Delta, FileChange, covers, split_ref
+from checkpoint.recall import inverses
 
 #: A path and a blob id.
 Version = tuple[str, str]
@@ -33,72 +33,97 @@ def trace(index: Index, start: dict[Version, Names], until: Node | None = None) 
     A commit counts when it made a version that is already known to lead here. So a change that a merge threw
     away does not count, and one that was tried and reverted on a branch does.
     """
-    versions = {version: dict(names) for version, names in start.items()}
-    queue: list[tuple[tuple[int, int], Node, FileChange, Delta]] = []
-    followed: set[str] = set()
-    # A symbol that is put back exactly as it was when it was deleted is the same symbol.
-    restored: dict[tuple[str, str, str], str] = {}
-    steps: dict[Node, list[tuple[Change, str | None]]] = {}
-    made: list[tuple[Node, Delta]] = []
+    walk = _Walk(index, start, until)
+    walk.run()
+    walk.rejoin()
+    steps = [Step(node, changes) for node, changes in sorted(walk.steps.items(), reverse=True)]
+    made = sorted(walk.made, key=lambda pair: pair[0], reverse=True)
+    return Lineage(steps, walk.versions, inverses.find(index, made))
 
-    def follow(path: str, below: Node | None) -> None:
-        if path not in followed:
-            followed.add(path)
-            touches = [
-                t
-                for t in index.graph.touching(path)
-                if (not below or t[0] < below) and (not until or t[0] >= until)
-            ]
-            for (node, file), delta in zip(touches, index.deltas.of(touches), strict=True):
-                heapq.heappush(queue, ((-node.depth, -node.time), node, file, delta))
 
-    def reach(version: Version, names: Names, below: Node) -> None:
-        if version[1]:
-            known = versions.get(version)
-            versions[version] = names if known is None or known == names else {**names, **known}
-            follow(version[0], below)
+_Touch = tuple[tuple[int, int], Node, FileChange, Delta]
 
-    for path, _ in start:
-        follow(path, None)
-    while queue:
-        _, node, file, delta = heapq.heappop(queue)
-        names = versions.get((file.path, file.new))
-        # A deletion belongs here if a revert brought back what it deleted.
-        if names is None and not (not file.new and (file.path, file.old[0]) in versions):
-            continue
-        names = names or {}
-        source = delta.parents[0]
-        before = versions.get((source.path, source.blob), {})
-        found: list[tuple[Change, str | None]] = []
+
+class _Walk:
+    def __init__(self, index: Index, start: dict[Version, Names], until: Node | None) -> None:
+        self.index = index
+        self.until = until
+        self.versions = dict(start)
+        self.steps: dict[Node, list[tuple[Change, str | None]]] = {}
+        self.made: list[tuple[Node, Delta]] = []
+        self._queue: list[_Touch] = []
+        self._passed_over: list[_Touch] = []
+        self._followed: set[str] = set()
+        # A symbol that is put back exactly as it was when it was deleted is the same symbol.
+        self._restored: dict[tuple[str, str, str], str] = {}
+        for path, _ in start:
+            self._follow(path, None)
+
+    def run(self) -> None:
+        while self._queue:
+            _, node, file, delta = touch = heapq.heappop(self._queue)
+            names = self.versions.get((file.path, file.new))
+            # A deletion belongs here if a revert brought back what it deleted.
+            if names is not None or (not file.new and (file.path, file.old[0]) in self.versions):
+                self._step(node, file, delta, names or {})
+            else:
+                self._passed_over.append(touch)
+
+    def rejoin(self) -> None:
+        """A merge also keeps one parent's file when that already holds the other's edit. Both edits count."""
+        touches, self._passed_over = self._passed_over, []
+        pairs = (pair for changes in self.steps.values() for pair in changes) if touches else ()
+        states = {(c.path, c.name, c.after): today for c, today in pairs if today is not None and c.after}
+        for _, _, file, delta in touches:
+            reached = (
+                (c.name, states.get((c.path, c.name, c.after))) for c in delta.changes if not c.cosmetic
+            )
+            if names := {name: today for name, today in reached if today is not None}:
+                self.versions[file.path, file.new] = {**names, **self.versions.get((file.path, file.new), {})}
+                self._queue = touches
+        self.run()
+
+    def _step(self, node: Node, file: FileChange, delta: Delta, names: Names) -> None:
+        before = self.versions.get(delta.parents[0][:2], {})
         returned: Names = {}
         for change in delta.changes:
             if change.changes == ("deleted",):
-                today = restored.get((change.path, change.name, change.before), before.get(change.name))
+                today = self._restored.get((change.path, change.name, change.before), before.get(change.name))
                 if today is not None:
                     returned[change.name] = today
             else:
                 today = names.get(change.name)
                 if today and change.changes == ("added",):
-                    restored[change.path, change.name, change.after] = today
+                    self._restored[change.path, change.name, change.after] = today
             if today is not None or "" in names:
-                found.append((change, today))
-        if found:
-            steps.setdefault(node, []).extend(found)
-        made.append((node, delta))
-        for parent in delta.parents:
+                self.steps.setdefault(node, []).append((change, today))
+        self.made.append((node, delta))
+        for path, blob, moved in delta.parents:
             kept = names
-            if returned or not names.keys().isdisjoint(parent.moved):
-                kept = {name: today for name, today in names.items() if name not in parent.moved} | returned
-                for name, origin in parent.moved.items():
-                    if origin and name in names:
-                        if origin[:2] == (parent.path, parent.blob):
-                            kept[origin[2]] = names[name]
-                        else:
-                            reach(origin[:2], {**versions.get(origin[:2], {}), origin[2]: names[name]}, node)
-            if kept or parent.path == file.path:
-                reach((parent.path, parent.blob), kept, node)
-    ordered = [Step(node, changes) for node, changes in sorted(steps.items(), reverse=True)]
-    return Lineage(ordered, versions, _inverses(index, made))
+            if returned or not names.keys().isdisjoint(moved):
+                kept = {name: today for name, today in names.items() if name not in moved} | returned
+                for name, origin in moved.items():
+                    if origin and name in names and origin[:2] == (path, blob):
+                        kept[origin[2]] = names[name]
+                    elif origin and name in names:
+                        self._reach(origin[:2], {origin[2]: names[name]}, node)
+            if kept or path == file.path:
+                self._reach((path, blob), kept, node)
+
+    def _reach(self, version: Version, names: Names, below: Node) -> None:
+        if version[1]:
+            known = self.versions.get(version, names)
+            self.versions[version] = names if known is names else {**names, **known}
+            self._follow(version[0], below)
+
+    def _follow(self, path: str, below: Node | None) -> None:
+        if path in self._followed:
+            return
+        self._followed.add(path)
+        touches = [t for t in self.index.graph.touching(path) if not below or t[0] < below]
+        touches = [t for t in touches if t[0] >= self.until] if self.until else touches
+        for (node, file), delta in zip(touches, self.index.deltas.of(touches), strict=True):
+            heapq.heappush(self._queue, ((-node.depth, -node.time), node, file, delta))
 
 
 def onward(index: Index, node: Node, spelled: str) -> str | None:
@@ -133,29 +158,3 @@ def _exists(index: Index, path: str, name: str) -> bool:
         return index.repo.objects.resolve(f"{index.at}:{path.removeprefix('./')}") is not None
     symbols = index.deltas.symbols(path, index.repo.objects.read(f"{index.at}:{path}") or b"", "committed")
     return any(covers(name, symbol.name) for symbol in symbols)
-
-
-def _inverses(index: Index, made: Iterable[tuple[Node, Delta]]) -> dict[str, str]:
-    """Pairs that undo each other in this file are checked against all that their commits changed."""
-    later: dict[tuple[int, frozenset[tuple[str, str, str]]], Node] = {}
-    found = {}
-    for node, delta in made:
-        edits = [(c.name, c.before, c.after) for c in delta.changes if not c.cosmetic]
-        if edits and len(delta.parents) == 1:
-            undoing = later.get((node.files, frozenset((name, new, old) for name, old, new in edits)))
-            if undoing and _undoes(index, undoing, node):
-                found[node.oid] = undoing.oid
-            later[node.files, frozenset(edits)] = node
-    return found
-
-
-def _undoes(index: Index, later: Node, earlier: Node) -> bool:
-    key = f"undoes {later.oid} {earlier.oid}"
-    if (known := index.db.get(key, index.deltas.stamp)) is None:
-        from checkpoint.derive.structure import patch_id
-
-        same = earlier.files <= index.deltas.MAX_FILES and (
-            patch_id(index.deltas.changes(later), inverse=True) == patch_id(index.deltas.changes(earlier))
-        )
-        known = index.db.put(key, same and index.graph.is_ancestor(earlier, later.seq), index.deltas.stamp)
-    return bool(known)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from checkpoint.derive.targets import matching
+from checkpoint.derive.targets import Unknown, matching
 from checkpoint.errors import UsageError
 from checkpoint.index.digests import PREFIX, wiki_key
+from checkpoint.index.graph import Node
 from checkpoint.model import is_id, split_ref, wikilinks
 from checkpoint.recall.answer import Answer, Result
 from checkpoint.recall.assess import result_of
 from checkpoint.recall.gather import Gathered
+from checkpoint.recall.lineage import onward
 from checkpoint.recall.memory import Memory
 from checkpoint.recall.subject import Subject
 
@@ -70,6 +72,12 @@ def _at(memory: Memory, link: str) -> Iterator[Result]:
         return
     # A link is written from the top of the repository, wherever its reader stands.
     rooted = "/" in link or "::" in link or memory.snapshot.read(link) is not None
-    target = memory.resolve(f"{memory.repo.cwd}/{link}" if rooted else link)
+    try:
+        target = memory.resolve(f"{memory.repo.cwd}/{link}" if rooted else link)
+    except Unknown:
+        # Its text cannot change, so it keeps the name that the code had then.
+        if not (now := onward(memory.index, Node(0, 0, "", 0, 0), link)):
+            raise
+        target = memory.resolve(f"{memory.repo.cwd}/{now}")
     if not target.is_folder:
         yield from Gathered(Subject(memory, target)).advice()

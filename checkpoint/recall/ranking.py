@@ -72,7 +72,9 @@ def explained(result: Result, item: Item | None = None) -> dict[str, float]:
 def order(results: Sequence[Result]) -> list[Result]:
     """Best first. Ties go to the newer commit, as every clone sees it."""
     for result in results:
-        result.score = round(sum(WEIGHTS[name] * value for name, value in result.signals.items()), 6)
-        result.items.sort(key=lambda item: key(result, item))
+        if not result.score:
+            result.score = round(sum([WEIGHTS[name] * value for name, value in result.signals.items()]), 6)
+        if len(result.items) > 1:
+            result.items.sort(key=lambda item: key(result, item))
     newest = sorted(results, key=lambda result: result.node or (), reverse=True)
     return sorted(newest, key=lambda result: key(result, result.items[0] if result.items else None))

@@ -84,7 +84,10 @@ def drafts(memory: Memory, targets: Sequence[Target], subjects: Sequence[Subject
             target.is_folder and path.startswith(target.path.removeprefix("./")) for target in targets
         ) or any(
             (folder is not None and s.path.startswith(folder))
-            or (path == s.path and (s.whole or not name or any(covers(name, own) for own in s.names)))
+            or (
+                path == s.path
+                and (s.whole or name not in s.version.symbols or any(covers(name, own) for own in s.names))
+            )
             for s in subjects
         )
 

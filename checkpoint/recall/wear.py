@@ -43,18 +43,20 @@ class Wear:
         held = kept = mine = mine_kept = size = 0
         culprits: list[Node | None] = []
         for name in names:
-            alive, then, removers = set(self._lines(name)), self._committed(name), dict[int, Node]()
+            alive, then, removers = set(self._lines(name)), set(self._committed(name)), dict[int, Node]()
             size += len(alive)
             own: set[int] = set()
             for later, change in self._changes.get(name, ()):
                 if later <= node:
                     own = set(change.added) if later == node and own_lines else own
                     break
-                then = then.difference(change.added).union(change.removed)
+                then.difference_update(change.added)
+                then.update(change.removed)
                 if not change.cosmetic:
-                    inherited = {old: removers.get(new) for new, old in change.restyled}
-                    removers.update((line, inherited.get(line) or later) for line in change.removed)
-                    alive.update(old for new, old in change.restyled if new in alive)
+                    removers.update(dict.fromkeys(change.removed, later))
+                    for new, old in change.restyled:
+                        removers[old] = removers.get(new, later)
+                        alive.update([old] if new in alive else ())
                     continue
                 alive.update(_passed_back(change, alive))
                 if lost := [removers[line] for line in change.added if line in removers]:

@@ -41,7 +41,7 @@ def entry(item: Item, result: Result | None, room: int | None = STATED_ROOM) -> 
         lines[-1] += '"'
     elif is_prose(stated):
         subject = result.digest.commit.subject if result and not stated.bare and not stated.on else ""
-        body = excerpt(stated.text, min(room, PROSE_ROOM), names)
+        body = excerpt(stated.text, min(room, PROSE_ROOM), names, subject)
         lines += [quote(text) for text in (subject[:room], body) if text]
     else:
         lines.append(

@@ -52,6 +52,11 @@ def retract(memory: Memory, located: Located, reason: str | None = None) -> str:
         return "dropped"
     if memory.standings.of(located.entry, located.digest).status == "retracted":
         return "unchanged"
+    if current_agent() and not located.entry.agent:
+        raise UsageError(
+            "an agent cannot retract a person's entry",
+            f"dispute it: checkpoint note --correction TEXT --supersedes {located.entry.id}",
+        )
     event(memory, located, "retracted", reason=reason)
     return "retracted"
 

@@ -54,10 +54,20 @@ def state(
     if oid is None:
         repo.work_tree()
     author, email = repo.identity()
+    replaced, inherited = _superseded(repo, supersedes)
     shared = Entry(
-        *("", "", "", author, email, "", "note", _anchor(repo, on, oid)),
+        *(
+            "",
+            "",
+            "",
+            author,
+            email,
+            "",
+            "note",
+            _anchor(repo, on, oid) or inherited * (oid in (None, repo.head())),
+        ),
         agent=_clean(one_line(agent)) if agent else current_agent(),
-        supersedes=_superseded(repo, supersedes),
+        supersedes=replaced,
         test=_clean(one_line(test)) if test else None,
         confidence=confidence,
     )
@@ -131,10 +141,14 @@ def _anchor(repo: Repo, on: Sequence[str], commit: str | None) -> tuple[str, ...
     return refs
 
 
-def _superseded(repo: Repo, prefixes: Sequence[str]) -> tuple[str, ...]:
+def _superseded(repo: Repo, prefixes: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Their ids, and the living code that they are about, which is also their successor's by default."""
     if not prefixes:
-        return ()
+        return (), ()
     from checkpoint.recall import memory
+    from checkpoint.recall.assess import assess
 
     with memory.opened(repo) as opened:
-        return tuple(dict.fromkeys(opened.find(prefix).entry.id for prefix in prefixes))
+        items = [assess(opened, *opened.find(prefix)) for prefix in prefixes]
+    on = (on for item in items if not (item.wide or item.orphaned) for on in item.on)
+    return tuple(dict.fromkeys(item.entry.id for item in items)), tuple(dict.fromkeys(on))

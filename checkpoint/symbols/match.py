@@ -14,7 +14,7 @@ MOVED = 0.40
 #: What other evidence adds to that.
 SAME_NAME, SAME_CALLER, SHARED_NAME, IN_PLACE = 0.3, 0.12, 0.1, 0.05
 #: And what takes away from it.
-OTHER_HOME, OTHER_TOPIC, BY_WORDS_ALONE = 0.1, 0.25, 0.15
+OTHER_HOME, OTHER_TOPIC, BY_WORDS_ALONE = 0.1, 0.35, 0.15
 #: From this many words on, agreement in word order is proof enough, even if few whole lines survive.
 LONG = 50
 #: A body with fewer words (`pass`, `return None`) could be anyone's.

@@ -140,6 +140,8 @@ def test_drafts_and_new_files_show_at_once(repo):
     assert [draft["text"] for draft in repo.json("context", "pay.py:11")["drafts"]] == ["not yet committed"]
     assert repo.json("context", "pay.py:2")["drafts"] == []
     assert "Nothing recorded." in repo.checkpoint("context", "pay.py:2").stdout
+    repo.write({"pay.py": BOTH.replace("export_rows", "write_rows")})
+    assert "not yet committed" in repo.checkpoint("context", "write_rows").stdout
 
 
 def test_lines_are_those_of_the_work_tree(repo):
@@ -244,3 +246,16 @@ def test_doctrine_applies_by_scope(repo):
     assert names("billing/pay.py") == ["csv", "money", "all"]
     assert names("--task", "round the amounts") == ["money", "all"]
     assert "broken.md" in repo.checkpoint("context", "x.txt").stdout
+
+
+def test_a_symbol_whose_name_ends_in_a_slash_is_no_folder(repo):
+    repo.commit({"app.js": 'app.get("/", (request, reply) => {\n  reply.send(home());\n});\n'}, WITH_RULE)
+    assert repo.entries("context", "app.js:2")[0]["on"] == ["app.js::GET /"]
+
+
+def test_a_change_to_annotations_alone_is_routine(repo):
+    repo.commit({"pay.py": REFUND}, "Add refunds")
+    repo.commit(
+        {"pay.py": REFUND.replace("(order, gateway)", "(order: Order, gateway: t.Any) -> str")}, "Be exact"
+    )
+    assert "Be exact" not in repo.checkpoint("context", "pay.py").stdout

@@ -130,3 +130,10 @@ def test_meaning_finds_what_words_do_not(learned):
     assert learned.texts("search", query) == []
     found = learned.json("search", query, "--semantic", env=env)["checkpoints"][0]["entries"]
     assert "a retry once charged the customer twice" in [entry["text"] for entry in found]
+
+
+def test_a_wikilink_follows_its_symbol(repo):
+    repo.commit({"csv.py": EXPORT}, "Export\n\nGotcha: rows are not quoted")
+    repo.commit({"pay.py": REFUND}, "Pay\n\nGotcha: see [[csv.py::export_rows]]")
+    repo.commit({"csv.py": None, "rows.py": EXPORT})
+    assert "rows are not quoted" in related(repo, "issue_refund")

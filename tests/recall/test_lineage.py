@@ -217,3 +217,13 @@ def test_a_stated_anchor_follows_a_symbol_that_its_commit_did_not_change(ruled):
     ruled.commit({"pay.py": REFUND, "csv.py": EXPORT.replace("export_rows", "write_csv")})
     assert "rows are not quoted" in ruled.texts("context", "csv.py::write_csv")
     assert "rows are not quoted" not in ruled.texts("context", "pay.py")
+
+
+def test_an_edit_counts_when_the_other_side_of_the_merge_had_it_too(ruled):
+    ruled.git("switch", "-c", "side")
+    ruled.commit({"pay.py": BOTH.replace("declined", "refused")}, "Reword\n\nGotcha: it is spelled refused")
+    ruled.git("switch", "main")
+    ruled.commit({"pay.py": BOTH.replace("declined", "refused").replace("flush", "close")})
+    ruled.git("merge", "side")
+    for target in ("pay.py", "issue_refund"):
+        assert "it is spelled refused" in ruled.texts("context", target)

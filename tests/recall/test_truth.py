@@ -132,3 +132,53 @@ def test_undoing_part_of_a_commit_is_no_revert(repo):
     repo.commit({"a.py": REFUND + "    a()\n", "b.py": EXPORT + "    b()\n"}, WITH_RULE)
     repo.commit({"a.py": REFUND, "b.py": EXPORT + "    b()\n    c()\n"})
     assert the_rule(repo, "context", "a.py")["status"] != "reverted"
+
+
+@pytest.mark.parametrize("how", ["the merge", "both at once"])
+def test_reverting_several_commits(ruled, how):
+    ruled.git("switch", "-c", "side")
+    ruled.commit({"pay.py": BOTH.replace("declined", "refused")}, "One\n\nGotcha: first")
+    ruled.commit(
+        {"pay.py": BOTH.replace("declined", "refused").replace("flush", "close")}, "Two\n\nGotcha: second"
+    )
+    ruled.git("switch", "main")
+    ruled.git("merge", "--no-ff", "side")
+    if how == "the merge":
+        ruled.git("revert", "-m1", "HEAD")
+    else:
+        ruled.commit({"pay.py": BOTH}, "Undo both\n\nThey broke billing.")
+    found = {entry["text"]: entry["status"] for entry in ruled.entries("context", "pay.py")}
+    assert (found["first"], found["second"], found[RULE]) == ("reverted", "reverted", "active")
+
+
+def test_a_squash_message_does_not_revive_what_its_branch_reverted(ruled):
+    ruled.git("switch", "-c", "side")
+    ruled.commit({"pay.py": BOTH.replace("declined", "refused")}, "One\n\nGotcha: taken back")
+    ruled.git("revert", "HEAD")
+    ruled.commit({"pay.py": BOTH.replace("flush", "close")}, "Two\n\nGotcha: kept")
+    ruled.git("switch", "main")
+    ruled.git("merge", "--squash", "side")
+    ruled.git("commit", "--no-edit")
+    assert {"taken back", "kept"} & set(ruled.texts("context", "pay.py")) == {"kept"}
+
+
+def test_a_successor_is_about_the_same_code_unless_it_says_otherwise(ruled):
+    ruled.checkpoint("note", "--correction", "Key by attempt", "--supersedes", ruled.id)
+    ruled.commit({"pay.py": BOTH.replace("flush", "close")})
+    assert "Key by attempt" in ruled.texts("context", "issue_refund")
+    assert "Key by attempt" not in ruled.texts("context", "export_rows")
+
+
+def test_an_agent_cannot_retract_a_persons_entry(ruled):
+    assert "--supersedes" in ruled.checkpoint("forget", ruled.id, env={"CLAUDECODE": "1"}, status=2).stderr
+    assert the_rule(ruled)["status"] == "active"
+
+
+def test_a_promoted_entry_is_printed_once_and_its_guard_says_when_code_leaves_it(ruled):
+    ruled.checkpoint("promote", ruled.id, "--forbid", "eval")
+    ruled.commit({})
+    assert ruled.checkpoint("context", "pay.py").stdout.count(RULE) == 1
+    ruled.git("mv", "pay.py", "money.py")
+    assert "leaves the guard" in ruled.checkpoint("check").stderr
+    ruled.commit({})
+    assert "applies to no file" in ruled.checkpoint("check").stderr
