@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 
 BYTES_PER_TOKEN = 4
-BROAD = 8  # files
 
 
 class Item:
@@ -83,20 +82,6 @@ class Result:
     @property
     def stated(self) -> bool:
         return any(not is_prose(item.entry) for item in self.items)
-
-    @property
-    def in_passing(self) -> bool:
-        """A broad commit that only brushed the target: its message is about something else."""
-        lines = sum(len(change.added) + len(change.removed) for change in self.changes)
-        asked = max(self.signals.get(name, 0) for name in ("task", "wrote")) > 0.5
-        files = self.node.files if self.node and self.changes else 0
-        return files >= BROAD and lines < files and not asked
-
-    @property
-    def worth_a_hop(self) -> bool:
-        """Whether the history of related code has enough to do with the question to be printed."""
-        close = max(self.signals.get(name, 0) for name in ("task", "lines")) > 0.5
-        return close or bool(self.related and self.related.startswith("link"))
 
     def mark(self, related: str) -> "Result":
         self.related = related

@@ -4,16 +4,12 @@ import shlex
 from collections.abc import Container
 from typing import NamedTuple
 
-from checkpoint.model import is_prose, ref, split_ref
-from checkpoint.recall import ranking, wording
+from checkpoint.model import ref, split_ref
+from checkpoint.recall import ranking, selection, wording
 from checkpoint.recall.answer import BYTES_PER_TOKEN, Answer, Item, Result
 from checkpoint.store.inert import one_line
 
 FRAME = "Quoted from this repository's history."
-#: History that scores this far below the best is left out even if there is room.
-SPREAD = 3.5
-MAX_HISTORY = 10
-MAX_RELATED_HISTORY = 2
 #: Rules may take this share of the budget before they are shortened.
 RULES_SHARE = 0.5
 SHORT_ROOM = 160
@@ -82,44 +78,9 @@ def _blocks(
         for r in answer.doctrine
     ]
     blocks += [_block(answer, item, None, False) for item in answer.drafts]
-    # An entry that was promoted is printed as its rule.
-    ruled = {one_line(rule.text) for rule in answer.doctrine}
-    pairs = [(result, item) for result in answer.results for item in (*result.items,) or (None,)]
-    if answer.targets:
-        pairs.sort(key=lambda pair: ranking.key(*pair))
-    best = max(
-        (result.score for result in answer.results if not (result.routine or result.related)), default=0
-    )
-    printed: set[str] = set()
-    history = related = 0
-    for result, item in pairs:
-        if item and ruled and one_line(item.entry.text) in ruled:
-            printed.add(result.digest.commit.oid)
-            continue
-        if item and item.entry.bare and item.status == "reverted" and item is not result.items[0]:
-            continue
-        if not (everything or (item and (not is_prose(item.entry) or item.status == "reverted"))):
-            worn = item and item.stale and item.entry.bare and not result.digest.changelog
-            if (
-                result.routine
-                or worn
-                or result.in_passing
-                or history >= MAX_HISTORY
-                or result.score < best - SPREAD
-            ):
-                continue
-            if result.related and (related >= MAX_RELATED_HISTORY or not result.worth_a_hop):
-                continue
-            if (
-                item
-                and item.entry.bare
-                and any(other.entry.kind == "rationale" for other in result.items if other is not item)
-            ):
-                continue
-            history, related = history + 1, related + bool(result.related)
-        if item or result.elsewhere:
-            blocks.append(_block(answer, item, result, explain))
-            printed.add(result.digest.commit.oid)
+    chosen = list(selection.choose(answer, everything))
+    blocks += [_block(answer, item, result, explain) for result, item in chosen]
+    printed = {result.digest.commit.oid for result, _ in chosen}
     left = [r for r in answer.results if r.digest.commit.oid not in printed and not r.related]
     routine = answer.omitted_routine + sum(result.routine for result in left)
     return blocks, (routine, answer.omitted + len(left) - routine)

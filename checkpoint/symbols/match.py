@@ -21,6 +21,7 @@ LONG = 50
 TRIVIAL = 4
 #: The best candidate must lead by this much, or the match is a guess.
 LEAD = 0.01
+WRAPPED = 160  # bytes
 MAX_PAIRS = 40_000
 
 _COMMENT = (b"#", b"//", b"/*", b"*", b"--")
@@ -42,8 +43,15 @@ class Side:
         lines = [line.strip() for line in self.version.whole(self.name)]
         if self.symbol.kind != "heading":
             lines = [line for line in lines if not line.startswith(_COMMENT)] or lines
+        # A call that a formatter has wrapped is still one line; a long table is not.
+        joined = lines[:1]
+        for line in lines[1:]:
+            if joined[-1].endswith((b",", b"(")) and len(joined[-1]) < WRAPPED:
+                joined[-1] += b" " + line
+            else:
+                joined.append(line)
         own = set(WORD.findall(self.short.encode(errors="replace")))
-        found = (tuple(word for word in WORD.findall(line) if word not in own) for line in lines)
+        found = (tuple(word for word in WORD.findall(line) if word not in own) for line in joined)
         return [words for words in found if words]
 
     @cached_property

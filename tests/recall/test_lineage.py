@@ -2,6 +2,7 @@ import pytest
 from sources import BOTH, EXPORT, REFUND, RULE, WITH_RULE, method
 
 RENAMED = REFUND.replace("issue_refund", "repay")
+WRAP = ",\n        "
 EDITED = RENAMED.replace("    return", "    audit.log(order.id)\n    return")
 
 
@@ -21,6 +22,7 @@ def ruled(repo):
     [
         ({"pay.py": f"{RENAMED}\n\n{EXPORT}"}, "pay.py::repay", ["renamed"]),
         ({"pay.py": f"{EDITED}\n\n{EXPORT}"}, "pay.py::repay", ["renamed", "modified"]),
+        ({"pay.py": f"{RENAMED.replace(', ', WRAP)}\n\n{EXPORT}"}, "pay.py::repay", ["renamed", "formatted"]),
         ({"pay.py": EXPORT, "refunds.py": REFUND}, "refunds.py::issue_refund", ["moved"]),
         ({"pay.py": EXPORT, "a/b.py": EDITED}, "a/b.py::repay", ["moved", "renamed", "modified"]),
         ({"pay.py": None, "billing/money.py": BOTH}, "billing/money.py::issue_refund", ["moved"]),

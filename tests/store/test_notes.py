@@ -15,15 +15,15 @@ from checkpoint.store import notes
 
 SAMPLES = Path(__file__).parent / "samples"
 LINE = {
-    
-        "v": 1,
-        "type": "entry",
-        "id": "0123456789ab",
-        "kind": "gotcha",
-        "text": "a sound line",
-        "source": "note"
-    ,
-    "author": "Teammate", "email": "teammate@example.com", "date": "2026-01-01T00:00:00+00:00",
+    "v": 1,
+    "type": "entry",
+    "id": "0123456789ab",
+    "kind": "gotcha",
+    "text": "a sound line",
+    "source": "note",
+    "author": "Teammate",
+    "email": "teammate@example.com",
+    "date": "2026-01-01T00:00:00+00:00",
 }
 
 
