@@ -13,7 +13,7 @@ POOL = 150
 BM25 = 0.5
 STATED = 0.15
 CHORE = -0.2
-MEANING = 4.0
+MEANING = 1.5
 
 
 def search(memory: Memory, text: str, limit: int = 20, semantic: bool = False) -> Answer:
