@@ -21,6 +21,9 @@ class Gap(NamedTuple):
     message: str
 
 
+SHALLOW = Gap("shallow", "this clone is shallow, so older commits are missing; run `git fetch --unshallow`")
+
+
 class Commit(NamedTuple):
     oid: str
     parents: tuple[str, ...]

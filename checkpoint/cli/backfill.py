@@ -9,6 +9,7 @@ import argparse
 
 from checkpoint.cli import output
 from checkpoint.git.repo import Repo
+from checkpoint.model import counted
 from checkpoint.record.backfill import backfill
 from checkpoint.record.pending import finish
 
@@ -40,4 +41,4 @@ def run(args: argparse.Namespace) -> None:
     if len(done.gaps) > MAX_WARNINGS:
         output.warn(f"and {len(done.gaps) - MAX_WARNINGS} more; --json lists them")
     recorded = f", and recorded {done.recorded:,}" if args.notes else ""
-    output.say(f"Indexed {done.commits:,} commit{'s' * (done.commits != 1)}{recorded}.")
+    output.say(f"Indexed {counted(done.commits, 'commit')}{recorded}.")

@@ -66,10 +66,10 @@ def run(args: argparse.Namespace) -> None:
     for link in retracted:
         say(f"retracted the link from {link.origin[:7]}")
     for row in linked:
-        count = _entries(len(row["entries"]))
+        count = counted(len(row["entries"]), "entry")
         say(f"linked {row['old'][:7]} to {row['new'][:7]} ({row['evidence']}): {count}")
     for stray in (*found.unclear, *found.unplaced):
-        what = f'{stray.commit.oid[:7]} "{one_line(stray.commit.subject)}", {_entries(len(stray.entries))}'
+        what = f'{stray.commit.oid[:7]} "{one_line(stray.commit.subject)}", {counted(len(stray.entries), "entry")}'
         candidates = " or ".join(oid[:7] for oid in stray.candidates)
         say(f"unclear: {what}; perhaps {candidates}" if candidates else f"unplaced: {what}")
     if found.unclear or found.unplaced:
@@ -86,7 +86,3 @@ def _stray(stray: relink.Stray) -> Json:
         "entries": entries,
         "candidates": stray.candidates,
     }
-
-
-def _entries(count: int) -> str:
-    return f"{count} {'entry' if count == 1 else 'entries'}"

@@ -87,7 +87,9 @@ class Digests:
         self.deltas = deltas
         self.tips = list(tips)
         if not self.current():
-            self._follow_notes()
+            from checkpoint.index.following import follow
+
+            follow(self.repo, db, tips)
         self.purged = frozenset(followed(db)[1])
         # A commit that may speak of others, or of code that it did not change, cannot wait to be asked about.
         self._make_all(db.column("SELECT oid FROM undigested"), "Reading notes")
@@ -156,7 +158,7 @@ class Digests:
         }
         with self.db.writing():
             if self.current():
-                self._forget(oids)
+                forget(self.db, oids)
                 # What a partial clone could not fetch is tried again by the next question.
                 lacking = [
                     (o,)
@@ -181,56 +183,12 @@ class Digests:
                 found.setdefault(oid, []).append(FileChange(name, tuple(old.split(" ")), new))
         return found
 
-    def _forget(self, oids: Iterable[str]) -> None:
-        listed = each(oids)
-        for table in ("digests", "facts", "undigested"):
-            self.db.rows(f"DELETE FROM {table} WHERE oid IN ?", listed)
-        again = "SELECT seq FROM commits WHERE oid IN ?"
-        self.db.rows(f"REPLACE INTO unsearched {again}", listed)
 
-    def _follow_notes(self) -> None:
-        """Bring the rows from the notes tips that they were made from to ours, by the difference alone."""
-        from itertools import zip_longest
-
-        from checkpoint.index.digesting import skim
-        from checkpoint.store import reader
-
-        with self.db.writing():
-            before, was_purged = followed(self.db)
-            touched: set[str] = set()
-            for slot, (old, new) in enumerate(zip_longest(before, self.tips)):
-                if old == new:
-                    continue
-                if old and not self.repo.objects.resolve(old):
-                    touched.update(self.db.column("SELECT oid FROM notes WHERE slot = ?", slot))
-                    self.db.rows("DELETE FROM notes WHERE slot = ?", slot)
-                    old = None
-                changed = reader.changed(self.repo, old, new)
-                self.db.many(
-                    "DELETE FROM notes WHERE (oid, slot, blob) = (?, ?, ?)",
-                    ((o, slot, b) for o, b, _ in changed),
-                )
-                self.db.many(
-                    "REPLACE INTO notes VALUES (?, ?, ?, NULL)", ((o, slot, b) for o, _, b in changed if b)
-                )
-                touched.update(row[0] for row in changed)
-            purged = reader.purged(self.repo, self.tips)
-            for id in purged.symmetric_difference(was_purged):
-                touched.update(self.holding([f"id {id}", f"about {id[:PREFIX]}"]))
-            if not purged.issuperset(was_purged):
-                touched.update(self.db.column("SELECT oid FROM digests"))
-            urgent = set(self.db.column("SELECT oid FROM digests UNION SELECT oid FROM undigested")) & touched
-            self._forget(touched)
-            for oid, blob in self.db.rows(
-                "SELECT DISTINCT oid, blob FROM notes WHERE oid IN ?",
-                each(touched),
-            ):
-                time, plain = skim(self.repo, blob)
-                self.db.rows("UPDATE notes SET time = ? WHERE oid = ? AND blob = ?", time, oid, blob)
-                if not plain:
-                    urgent.add(oid)
-            self.db.many("REPLACE INTO undigested VALUES (?)", ((oid,) for oid in urgent))
-            self.db.put("notes", (self.tips, sorted(purged)))
+def forget(db: Database, oids: Iterable[str]) -> None:
+    listed = each(oids)
+    for table in ("digests", "facts", "undigested"):
+        db.rows(f"DELETE FROM {table} WHERE oid IN ?", listed)
+    db.rows("REPLACE INTO unsearched SELECT seq FROM commits WHERE oid IN ?", listed)
 
 
 def _freeze(digest: Digest) -> bytes:

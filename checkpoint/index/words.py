@@ -88,12 +88,8 @@ def columns(index: Index, node: Node, digest: Digest) -> tuple[str, str]:
     paths = [file.path for file in index.graph.files(node)] if node.files <= MAX_PATHS else []
     around = " ".join((digest.commit.subject, *(path.rpartition(".")[0] or path for path in paths)))
     advice = [said(entry) for entry in digest.entries if entry.kind in ADVICE]
-    rest = [
-        said(entry)
-        for entry in digest.entries
-        if entry.kind not in ADVICE and not (entry.bare and not entry.on)
-    ]
-    (advice or rest).append(around) if advice or rest else rest.append(around)
+    rest = [said(entry) for entry in digest.entries if entry.kind not in ADVICE]
+    (advice or rest).append(around)
     return spread(" ".join(advice)), spread(" ".join((*rest, digest.changelog)))
 
 

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Container
 from typing import NamedTuple
 
-from checkpoint.model import ref, split_ref
+from checkpoint.model import counted, ref, split_ref
 from checkpoint.recall import ranking, selection, wording
 from checkpoint.recall.answer import BYTES_PER_TOKEN, Answer, Item, Result
 from checkpoint.store.inert import one_line
@@ -129,18 +129,16 @@ def _page(answer: Answer, blocks: list[Block], unfitted: int, quiet: tuple[int, 
         lines += own
         last = group
     routine, others = quiet[0], quiet[1] + unfitted
-    counts = [f"{others} more"] * bool(others) + [f"{routine} routine commit{'s' * (routine != 1)}"] * bool(
-        routine
-    )
+    counts = [f"{others:,} more"] * bool(others) + [counted(routine, "routine commit")] * bool(routine)
+    where = [f": checkpoint log {shlex.quote(one_line(target.refs[0]))}" for target, _, _ in answer.targets]
     if counts:
-        where = (
-            f": checkpoint log {shlex.quote(one_line(answer.targets[0][0].refs[0]))}"
-            if answer.targets
-            else ""
-        )
-        lines += ["", f"{' and '.join(counts)} left out{where}"]
+        lines += ["", f"{' and '.join(counts)} left out{''.join(where[:1])}"]
+    elif not blocks and not answer.complete:
+        lines.append("Nothing found in what could be read.")
     elif not blocks:
-        lines.append("Nothing recorded." if answer.complete else "Nothing found in what could be read.")
+        lines.append(
+            "Nothing recorded." if where else "Nothing recorded matches; name a file, or other words."
+        )
     return "\n".join(lines).lstrip("\n")
 
 

@@ -13,7 +13,7 @@ from checkpoint.git.snapshot import Snapshot
 from checkpoint.index import index as indexes
 from checkpoint.index.digests import Digest
 from checkpoint.index.graph import Node
-from checkpoint.model import Anchor, Change, Entry, Gap, Progress
+from checkpoint.model import SHALLOW, Anchor, Change, Entry, Gap, Progress
 from checkpoint.recall.answer import Answer
 from checkpoint.recall.standing import Standings
 from checkpoint.store import config as configs
@@ -107,13 +107,7 @@ class Memory:
     def warnings(self) -> list[Gap]:
         """Every gap so far, with those that hold for any question."""
         found = [Gap("config", f"{configs.PATH}: unknown key {key}") for key in self.config.unknown]
-        if self.repo.shallow():
-            found.append(
-                Gap(
-                    "shallow",
-                    "this clone is shallow, so older commits are missing; run `git fetch --unshallow`",
-                )
-            )
+        found += [SHALLOW] * bool(self.repo.shallow())
         if self.doubtful and (remote := reader.unfetched(self.repo)):
             said = f"notes have not been fetched from {remote}, which may have some; run `checkpoint sync`"
             found.append(Gap("notes-not-fetched", said))

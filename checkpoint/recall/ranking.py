@@ -27,6 +27,12 @@ WEIGHTS = {
     "sweep": -0.5,  # the files that it changed
     "routine": -1.5,
     "related": -0.5,
+    # Without a target, these alone:
+    "words": 1.0,  # the share of the text's words that it has, by rarity
+    "bm25": 0.5,  # its best entry's match among the candidates
+    "meaning": 1.5,  # the cosine, with --semantic
+    "stated": 0.15,
+    "chore": -0.2,
 }
 #: What an entry adds to its checkpoint's score.
 PER_STRENGTH = 4.0
@@ -60,7 +66,7 @@ def bonus(item: Item) -> float:
 
 def explained(result: Result, item: Item | None = None) -> dict[str, float]:
     """What each signal adds to the score, the largest first."""
-    parts = {name: WEIGHTS.get(name, 1) * value for name, value in result.signals.items()}
+    parts = {name: WEIGHTS[name] * value for name, value in result.signals.items()}
     parts["the entry"] = bonus(item) if item else 0
     return {
         name: round(value, 2)
@@ -69,11 +75,16 @@ def explained(result: Result, item: Item | None = None) -> dict[str, float]:
     }
 
 
+def score(result: Result) -> float:
+    if not result.score:
+        result.score = round(sum([WEIGHTS[name] * value for name, value in result.signals.items()]), 6)
+    return result.score
+
+
 def order(results: Sequence[Result]) -> list[Result]:
     """Best first. Ties go to the newer commit, as every clone sees it."""
     for result in results:
-        if not result.score:
-            result.score = round(sum([WEIGHTS[name] * value for name, value in result.signals.items()]), 6)
+        score(result)
         if len(result.items) > 1:
             result.items.sort(key=lambda item: key(result, item))
     newest = sorted(results, key=lambda result: result.node or (), reverse=True)

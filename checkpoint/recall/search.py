@@ -2,18 +2,14 @@
 
 from checkpoint.index import words
 from checkpoint.index.graph import Node
-from checkpoint.model import ADVICE, is_prose
+from checkpoint.model import ADVICE, Entry, is_prose
+from checkpoint.recall import ranking
 from checkpoint.recall.answer import Answer, Item, Result
 from checkpoint.recall.assess import result_of
 from checkpoint.recall.memory import Memory
 
 #: This many commits are read and scored again, whatever the limit, so that a limit only cuts the list.
 POOL = 150
-#: What the local BM25 and a stated entry add to the share of the query that a commit has.
-BM25 = 0.5
-STATED = 0.15
-CHORE = -0.2
-MEANING = 1.5
 
 
 def search(memory: Memory, text: str, limit: int = 20, semantic: bool = False) -> Answer:
@@ -42,56 +38,40 @@ def matches(memory: Memory, text: str, advice_only: bool = False, semantic: bool
         meanings = nearest(memory, text, advice_only)
     digests = index.checkpoints(node.oid for node in (*nodes, *meanings))
     memory.standings.prepare(digests.values())
+    candidates = [Result(digests[node.oid], node) for node in sorted({*nodes, *meanings}, reverse=True)]
     pairs = [
-        (node, entry)
-        for node in sorted({*nodes, *meanings}, reverse=True)
-        for entry in digests[node.oid].entries
+        (r, entry)
+        for r in candidates
+        for entry in r.digest.entries
         if entry.kind in ADVICE or not advice_only
     ]
-    texts = [
-        " ".join(
-            (
-                words.said(e),
-                *(
-                    (digests[n.oid].commit.subject, digests[n.oid].changelog)
-                    if is_prose(e) and not e.bare
-                    else ()
-                ),
-            )
-        )
-        for n, e in pairs
-    ]
-    scored: dict[Node, list[tuple[float, Item]]] = {}
-    for (node, entry), score in zip(pairs, words.relevance(texts, asked), strict=True):
-        scored.setdefault(node, []).append(
-            (score, Item(entry, memory.standings.of(entry, digests[node.oid])))
-        )
-    results = []
-    for node, items in scored.items():
-        top = max(score for score, _ in items)
-        if not (top or node in shares or node in meanings):
-            continue
-        result = Result(digests[node.oid], node)
-        # Where the commit as a whole matches, what it states is worth having even in other words.
-        result.items = [item for score, item in items if score or not top or (node in meanings)]
-        result.match = shares.get(node, (top / 2, 1) if top else (0, 0))
-        stated = any(not is_prose(item.entry) for item in result.items)
-        result.routine = result.digest.chore and not stated
+    scores: dict[Result, dict[Entry, float]] = {}
+    for (result, entry), score in zip(
+        pairs, words.relevance([_text(*pair) for pair in pairs], asked), strict=True
+    ):
+        scores.setdefault(result, {})[entry] = score
+    for result, own in scores.items():
+        assert result.node
+        top, meaning = max(own.values()), meanings.get(result.node, 0)
+        # Where only the commit as a whole matches, all that it states is worth having.
+        entries = [entry for entry, score in own.items() if score or meaning or not top]
+        result.items = [Item(entry, memory.standings.of(entry, result.digest)) for entry in entries]
+        result.match = shares.get(result.node, (top / 2, int(top > 0)))
+        result.routine = result.digest.chore and not result.stated
         result.signals = {
             "words": result.match[0],
             "bm25": top,
-            "stated": stated,
-            "meaning": meanings.get(node, 0),
+            "stated": result.stated,
+            "chore": result.routine,
+            "meaning": meaning,
         }
-        result.score = (
-            result.match[0]
-            + BM25 * top
-            + STATED * stated
-            + CHORE * result.routine
-            + MEANING * meanings.get(node, 0)
-        )
-        results.append(result)
-    return sorted(results, key=lambda result: -round(result.score, 6))
+    found = [result for result in scores if result.match[1] or result.signals["meaning"]]
+    return sorted(found, key=lambda result: -ranking.score(result))
+
+
+def _text(result: Result, entry: Entry) -> str:
+    around = (result.digest.commit.subject, result.digest.changelog) if is_prose(entry) else ()
+    return " ".join(dict.fromkeys((words.said(entry), *around)))
 
 
 def judged(memory: Memory, result: Result) -> Result:

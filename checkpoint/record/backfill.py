@@ -1,6 +1,7 @@
 """Index a range of history, and give its commits the notes that hooks would have written."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from checkpoint.git import history
@@ -9,8 +10,8 @@ from checkpoint.git.snapshot import Snapshot
 from checkpoint.index import workers
 from checkpoint.index.graph import Node
 from checkpoint.index.index import Index, opened
-from checkpoint.model import Gap, Progress
-from checkpoint.recall.backfill import fill
+from checkpoint.model import SHALLOW, Gap, Progress
+from checkpoint.recall.backfill import fill, parse
 from checkpoint.record.capture import records
 from checkpoint.store import config, reader, writer
 
@@ -26,35 +27,32 @@ class Done(NamedTuple):
 
 def backfill(repo: Repo, revisions: str | None, notes: bool, progress: Progress) -> Done:
     left = history.in_range(repo, revisions or "HEAD") if revisions or repo.head() else []
-    total, recorded, gaps = len(left), 0, []
+    total, recorded, gaps = len(left), 0, [SHALLOW] * bool(repo.shallow())
     exclude = config.load(Snapshot(repo)).exclude
-    boundary = set(repo.shallow())
-    if boundary:
-        gaps.append(
-            Gap(
-                "shallow",
-                "this clone is shallow, so older commits were left out; run `git fetch --unshallow`",
-            )
-        )
+
+    def at(tip: str) -> AbstractContextManager[Index]:
+        return opened(repo, tip, list(dict.fromkeys(reader.tips(repo).values())), exclude, progress)
+
     # A range can have several tips; the last commit listed is always one.
     while left:
-        with opened(
-            repo, left[-1], list(dict.fromkeys(reader.tips(repo).values())), exclude, progress
-        ) as index:
+        if notes:
+            with at(left[-1]) as index:
+                recorded += _record_missing(index, sorted(index.graph.nodes(left).values()))
+                gaps += index.deltas.gaps
+        with at(left[-1]) as index:
             nodes = index.graph.nodes(left)
             fill(index, list(nodes.values()))
-            if notes:
-                whole = set(index.db.column("SELECT oid FROM notes WHERE time IS NOT NULL")) | boundary
-                bare = [node for node in sorted(nodes.values()) if node.oid not in whole]
-                batches = [
-                    bare[start : start + NOTES_PER_WRITE] for start in range(0, len(bare), NOTES_PER_WRITE)
-                ]
-                recorded += workers.run(
-                    index, "Recording", _record, [(len(batch), batch) for batch in batches]
-                )
             gaps += index.deltas.gaps
         left = [oid for oid in left if oid not in nodes]
     return Done(total, recorded, list(dict.fromkeys(gaps)))
+
+
+def _record_missing(index: Index, nodes: Sequence[Node]) -> int:
+    skipped = {*index.db.column("SELECT oid FROM notes WHERE time IS NOT NULL"), *index.repo.shallow()}
+    bare = [node for node in nodes if node.oid not in skipped]
+    parse(index, index.deltas.lacking({node.seq for node in bare}))
+    batches = [bare[start : start + NOTES_PER_WRITE] for start in range(0, len(bare), NOTES_PER_WRITE)]
+    return workers.run(index, "Recording", _record, [(len(batch), batch) for batch in batches])
 
 
 def _record(index: Index, nodes: Sequence[Node]) -> int:

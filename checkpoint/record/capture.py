@@ -8,7 +8,7 @@ from checkpoint.derive import carry, message, structure
 from checkpoint.derive.carry import Cargo
 from checkpoint.derive.source import Sources
 from checkpoint.git.repo import Repo
-from checkpoint.model import Change, Commit, Entry, FileChange
+from checkpoint.model import Change, Commit, Entry, FileChange, counted
 from checkpoint.record import pending, reflog, waiting
 from checkpoint.record.batch import Batch
 from checkpoint.record.note import current_agent
@@ -165,17 +165,21 @@ def _report(batch: Batch, waiting_drafts: int) -> list[str]:
     retired = {event.entry for event in events}
     words = {carry.wording(entry) for entry in entries.values() if not entry.bare and entry.id not in retired}
     kinds = Counter(kind for kind, _ in words)
-    parts = [", ".join(_count(kinds[kind], kind) for kind in sorted(kinds))]
+    parts = [
+        ", ".join(
+            counted(kinds[kind], kind + " alternative" * (kind == "rejected")) for kind in sorted(kinds)
+        )
+    ]
     if len(changed) == 1:
         symbols = sum(bool(change.name) for change in batch.changes(changed[0]))
-        size = _count(len(batch.files[changed[0]]), "file")
-        parts.insert(0, f"{_count(symbols, 'symbol')} in {size}" if symbols else size)
+        size = counted(len(batch.files[changed[0]]), "file")
+        parts.insert(0, f"{counted(symbols, 'symbol')} in {size}" if symbols else size)
     if batch.unfinished.intersection(changed):
         parts.append("cut short for now, and the next command completes it")
     elif any(len(batch.files[oid]) > structure.MAX_FILES for oid in changed):
         parts.append(f"cut short at {structure.MAX_FILES} files")
     if waiting_drafts:
-        parts.append(f"{_count(waiting_drafts, 'draft')} still waiting")
+        parts.append(f"{counted(waiting_drafts, 'draft')} still waiting")
     what = changed[0][:7] if len(changed) == 1 else f"{len(changed)} commits"
     lines = [": ".join(filter(None, [f"recorded {what}", "; ".join(filter(None, parts))]))]
     for id in sorted(batch.newly_superseded() & entries.keys()):
@@ -187,8 +191,3 @@ def _report(batch: Batch, waiting_drafts: int) -> list[str]:
         if redact(said) != said:
             lines.append(f"masked a credential in the note; the message of {oid[:7]} still holds it")
     return [*lines, *batch.warnings, *dict.fromkeys(gap.message for gap in batch.sources.gaps)]
-
-
-def _count(number: int, noun: str) -> str:
-    noun = "rejected alternative" if noun == "rejected" else noun
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
