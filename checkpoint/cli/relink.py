@@ -16,7 +16,7 @@ from checkpoint.cli.output import add_json, print_json, progress, say
 from checkpoint.errors import UsageError
 from checkpoint.git.repo import Repo
 from checkpoint.index import relink
-from checkpoint.model import Json
+from checkpoint.model import Json, counted
 from checkpoint.recall import memory
 from checkpoint.record import links, pending
 from checkpoint.store.inert import one_line
