@@ -69,7 +69,8 @@ def run(args: argparse.Namespace) -> None:
         count = counted(len(row["entries"]), "entry")
         say(f"linked {row['old'][:7]} to {row['new'][:7]} ({row['evidence']}): {count}")
     for stray in (*found.unclear, *found.unplaced):
-        what = f'{stray.commit.oid[:7]} "{one_line(stray.commit.subject)}", {counted(len(stray.entries), "entry")}'
+        count = counted(len(stray.entries), "entry")
+        what = f'{stray.commit.oid[:7]} "{one_line(stray.commit.subject)}", {count}'
         candidates = " or ".join(oid[:7] for oid in stray.candidates)
         say(f"unclear: {what}; perhaps {candidates}" if candidates else f"unplaced: {what}")
     if found.unclear or found.unplaced:
