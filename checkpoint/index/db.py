@@ -19,7 +19,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 #: Raise this when the same history would give other rows.
-LAYOUT = 4
+LAYOUT = 5
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS commits (
     seq INTEGER PRIMARY KEY, oid TEXT UNIQUE, depth INT, time INT,

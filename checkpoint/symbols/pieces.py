@@ -20,6 +20,7 @@ from checkpoint.symbols.walk import definitions
 LARGE = 6000  # bytes; a longer piece is cut into members
 MAX_LEVELS = 6  # of members inside members
 MAX_HEADER = 24  # indented lines that may come before the first member
+HOPELESS = 30  # pieces
 JOIN_EFFORT = 8  # joining may parse this many times the length of the text
 
 _START = (
@@ -81,7 +82,8 @@ def _statements(text: bytes, indent: bytes) -> list[bytes]:
 def _sequence(frame: Frame, parts: list[bytes]) -> Outline:
     outlines = [_piece(frame, part) for part in parts]
     sound = all(piece.sound for piece in outlines)
-    if not sound:
+    # Where most pieces fail, the text is another language, and joining them would only cost time.
+    if not sound and sum(not piece.sound for piece in outlines) <= max(len(parts) // 2, HOPELESS):
         outlines = list(_mended(frame, parts, outlines))
         sound = all(piece.sound for piece in outlines)
     found: list[Found] = []
@@ -135,13 +137,13 @@ def _small(frame: Frame, text: bytes) -> Outline:
     return _parse(frame, text)
 
 
-@lru_cache(32)
+@lru_cache(256)
 def _large(frame: Frame, text: bytes) -> Outline:
     members = _members(frame, text)
     return members if members and members.sound else _parse(frame, text)
 
 
-@lru_cache(32)
+@lru_cache(256)
 def _salvage(frame: Frame, text: bytes) -> Outline:
     """Cut a piece with a syntax error as finely as its layout allows."""
     parts = _statements(text, frame.indent)

@@ -42,8 +42,9 @@ def test_a_draft_is_dropped(repo):
 
 
 def test_a_retracted_entry_leaves_context_and_stays_in_search(hooked):
+    hooked.env["CHECKPOINT_AGENT"] = "codex"
     id = state(hooked, "Wrong")
-    done = hooked.json("forget", id, "--reason", "Measured again", env={"CHECKPOINT_AGENT": "codex"})
+    done = hooked.json("forget", id, "--reason", "Measured again")
     assert (done["id"], done["outcome"]) == (id, "retracted")
     assert "Wrong" not in hooked.texts("context", "wrong.py")
     assert [e["status"] for e in hooked.entries("search", "Wrong") if e["id"] == id] == ["retracted"]
