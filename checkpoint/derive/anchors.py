@@ -33,7 +33,8 @@ def named(entry: Entry, changes: Sequence[Change]) -> tuple[str, ...]:
 
     def is_named(change: Change) -> bool:
         short = short_name(change.name)
-        return (len(short) > 2 and short in words) or short_name(change.origin.partition("::")[2]) in words
+        is_telling = len(short) > 2 or any(map(str.isdigit, short))  # "a" and "to" are words; "s3" is not
+        return (is_telling and short in words) or short_name(change.origin.partition("::")[2]) in words
 
     found = [change for change in changes if change.name and is_named(change)]
     # `Cart.total` names one `total` of several, and not the class as well.

@@ -259,3 +259,10 @@ def test_a_change_to_annotations_alone_is_routine(repo):
         {"pay.py": REFUND.replace("(order, gateway)", "(order: Order, gateway: t.Any) -> str")}, "Be exact"
     )
     assert "Be exact" not in repo.checkpoint("context", "pay.py").stdout
+
+
+def test_a_short_name_with_a_digit_is_an_anchor(repo):
+    repo.commit(
+        {"a.py": "def s3():\n    return 1\n\n\ndef a():\n    return 2\n"}, "Add\n\nGotcha: s3 is a slow store"
+    )
+    assert repo.entries("context", "a.py")[0]["on"] == ["a.py::s3"]
