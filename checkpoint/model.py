@@ -61,7 +61,7 @@ class Change(NamedTuple):
     after: str = ""
     added: tuple[int, ...] = ()  # hashes of lines
     removed: tuple[int, ...] = ()
-    words: tuple[int, ...] = ()  # hashes of the words in those lines
+    packed_words: bytes = b""  # see `words`; most questions never read them
     cosmetic: bool = False  # only name, place, layout, quotes or separators differ
     remarks: bool = False  # only comments, docstrings or Python's annotations differ
     restyled: tuple[tuple[int, int], ...] = ()  # (added, removed) lines that differ only cosmetically
@@ -69,6 +69,11 @@ class Change(NamedTuple):
     @property
     def ref(self) -> str:
         return ref(self.path, self.name)
+
+    @property
+    def words(self) -> Sequence[int]:
+        """Hashes of the words in the changed lines."""
+        return memoryview(self.packed_words).cast("I")
 
 
 class Parent(NamedTuple):

@@ -1,13 +1,14 @@
 """What a commit did to the symbols of each file, through renames and moves between files."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
 
 from checkpoint.derive.source import Sources
 from checkpoint.git import history
 from checkpoint.model import Change, Delta, FileChange, Parent, whole
-from checkpoint.symbols import compare, text
+from checkpoint.symbols import text
+from checkpoint.symbols.compare import Comparison
 from checkpoint.symbols.languages import family
 from checkpoint.symbols.match import Side
 
@@ -24,25 +25,27 @@ MAX_SEARCHED_FILES = 1500
 class Diff:
     """The files that differ between two trees. Each is compared on demand, so one file costs little."""
 
-    def __init__(self, sources: Sources, files: Sequence[FileChange]) -> None:
+    def __init__(self, sources: Sources, files: Iterable[FileChange]) -> None:
+        """`files` is read only if a rename or move has to be looked for."""
         self.sources = sources
-        self.files = files
+        self._listing = files
         self._renames: dict[FileChange, FileChange | None] = {}
-        self._losses: dict[FileChange, set[bytes]] = {}
 
-    def delta(self, file: FileChange, far: bool = True) -> Delta:
+    @cached_property
+    def files(self) -> list[FileChange]:
+        return list(self._listing)
+
+    def delta(self, file: FileChange) -> Delta:
+        found = self.compare(file)
+        # A change of mode or of line ends alters no line.
+        changes = found.changes(found.touched()) or [Change(file.path, "", ("formatted",), cosmetic=True)]
+        return Delta([_parent(found)], changes)
+
+    def compare(self, file: FileChange, far: bool = True) -> Comparison:
         """With `far`, symbols that are new to the file are also looked for in other files."""
         source = self._renamed_from(file) or file
         old, new = self.sources.version(source.path, source.old[0]), self.sources.version(file.path, file.new)
-        origins = compare.origins(old, new, (lambda come: self._donors(come, source, file)) if far else None)
-        moved = {
-            name: place and (place[0].path, place[0].blob, place[1])
-            for name, place in origins.items()
-            if place != (old, name)
-        }
-        # A change of mode or of line ends alters no line.
-        changes = compare.changes(old, new, origins) or [Change(file.path, "", ("formatted",), cosmetic=True)]
-        return Delta([Parent(old.path, old.blob, moved)], changes)
+        return Comparison(old, new, (lambda come: self._donors(come, source, file)) if far else None)
 
     @cached_property
     def _deleted(self) -> list[FileChange]:
@@ -62,11 +65,11 @@ class Diff:
         if same := self._by_blob.get(file.new):
             best = max(same, key=rank)
             return best if rank(best)[0] or self.sources.repo.objects.size(file.new) else None
-        lines = _distinct(text.split_lines(self.sources.content(file.path, file.new)))
+        lines = text.distinct(text.split_lines(self.sources.content(file.path, file.new)))
         shares = {
             other: 2 * len(lines & lost) / (len(lines) + len(lost)) + SAME_NAME * rank(other)[0]
             for other in self._searched(file)
-            if not other.new and not lines.isdisjoint(lost := self._lost(other))
+            if not other.new and not lines.isdisjoint(lost := self.sources.lost(other))
         }
         likely = [other for other, share in shares.items() if share >= SAME_FILE]
         return max(likely, key=lambda other: (shares[other], rank(other)), default=None)
@@ -77,11 +80,12 @@ class Diff:
             for other in self._searched(file)
             if other.old[0] and other not in (source, file) and family(other.path) == family(file.path)
         ]
+        wanted = [text.distinct(side.version.whole(side.name)) for side in come] if others else []
+        anywhere = set().union(*wanted)
         votes: Counter[FileChange] = Counter()
-        for side in come if others else ():
-            lines = _distinct(side.version.whole(side.name))
-            for other in others:
-                if (count := len(lines & self._lost(other))) and count >= DONOR * len(lines):
+        for other in others:
+            for lines in wanted if (lost := anywhere & self.sources.lost(other)) else ():
+                if (count := len(lines & lost)) and count >= DONOR * len(lines):
                     votes[other] += count
         found = []
         for other in sorted(votes, key=lambda other: (-votes[other], other.path))[:MAX_DONORS]:
@@ -89,8 +93,8 @@ class Diff:
             heir = (
                 other if other.new else next((f for f in self.files if self._renamed_from(f) == other), other)
             )
-            stayed = compare.origins(old, self.sources.version(heir.path, heir.new)).values()
-            found += [Side(old, name) for name in old.symbols if (old, name) not in stayed]
+            deleted = Comparison(old, self.sources.version(heir.path, heir.new)).deleted
+            found += [Side(old, name) for name in deleted]
         return found
 
     def _searched(self, file: FileChange) -> Sequence[FileChange]:
@@ -106,62 +110,50 @@ class Diff:
     def _by_blob(self) -> dict[str, list[FileChange]]:
         return _grouped(self._deleted, lambda file: file.old[0])
 
-    def _lost(self, file: FileChange) -> set[bytes]:
-        """The lines that left a file."""
-        if file not in self._losses:
-            old, new = (text.split_lines(self.sources.content(file.path, b)) for b in (file.old[0], file.new))
-            self._losses[file] = _distinct(text.surplus(old, new))
-        return self._losses[file]
-
 
 class CommitDiff:
     """A commit's deltas. A merge is credited only with what differs from all its parents."""
 
-    def __init__(self, sources: Sources, oid: str, files: Sequence[FileChange]) -> None:
-        self.sources = sources
-        self.oid = oid
-        self.files = files
-        self._diffs = {0: Diff(sources, files)} if files and len(files[0].old) == 1 else {}
+    def __init__(self, sources: Sources, oid: str, files: Iterable[FileChange]) -> None:
+        self._own = Diff(sources, files)
+
+        def against(parent: int) -> Iterator[FileChange]:
+            yield from history.files_between(sources.repo, f"{oid}^{parent + 1}", oid)
+
+        self._against = cache(lambda parent: Diff(sources, against(parent)))
 
     def changes(self) -> list[Change]:
-        return whole([self.delta(file) for file in self.files])
+        return whole([self.delta(file) for file in self._own.files])
 
     def delta(self, file: FileChange) -> Delta:
         if len(file.old) == 1:
-            return self._diffs[0].delta(file)
-        sides = [file._replace(old=(blob,)) for blob in file.old]
-        near = [self._against(n, side).delta(side, far=False) for n, side in enumerate(sides)]
-        credited = _in_all(near)
-        if any(delta.parents[0].moved.get(c.name, True) is None for c in credited for delta in near):
-            near = [self._against(n, side, far=True).delta(side) for n, side in enumerate(sides)]
-            credited = _in_all(near)
-        return Delta([delta.parents[0] for delta in near], credited)
-
-    def _against(self, parent: int, file: FileChange, far: bool = False) -> Diff:
-        if file.old[0] and not far:
-            return Diff(self.sources, [file])
-        if parent not in self._diffs:
-            files = history.files_between(self.sources.repo, f"{self.oid}^{parent + 1}", self.oid)
-            self._diffs[parent] = Diff(self.sources, files)
-        return self._diffs[parent]
+            return self._own.delta(file)
+        for far in (False, True):
+            sides = [self._against(n).compare(file._replace(old=(b,)), far) for n, b in enumerate(file.old)]
+            names = set.intersection(*(side.touched() for side in sides))
+            credited = _in_all([side.changes(names) for side in sides])
+            if all(side.moved.get(change.name, True) for change in credited for side in sides):
+                break
+        return Delta(list(map(_parent, sides)), credited)
 
 
-def _in_all(deltas: Sequence[Delta]) -> list[Change]:
+def _parent(found: Comparison) -> Parent:
+    moved = {name: at and (at[0].path, at[0].blob, at[1]) for name, at in found.moved.items()}
+    return Parent(found.old.path, found.old.blob, moved)
+
+
+def _in_all(sides: Sequence[list[Change]]) -> list[Change]:
     """The changes that have a line which no parent has, or lack one which every parent has."""
     credited = []
-    others = [{change.name: change for change in delta.changes} for delta in deltas[1:]]
-    for change in deltas[0].changes:
+    others = [{change.name: change for change in changes} for changes in sides[1:]]
+    for change in sides[0]:
         views = [change, *(other[change.name] for other in others if change.name in other)]
         added = set(change.added).intersection(*(view.added for view in views))
         removed = set(change.removed).intersection(*(view.removed for view in views))
-        if len(views) == len(deltas) and (added or removed):
+        if len(views) == len(sides) and (added or removed):
             known = next((view for view in views if view.changes != ("added",)), change)
             credited.append(known._replace(added=tuple(sorted(added)), removed=tuple(sorted(removed))))
     return credited
-
-
-def _distinct(lines: list[bytes]) -> set[bytes]:
-    return {line for line in map(bytes.strip, lines) if len(line) > 3}
 
 
 def _grouped(files: Sequence[FileChange], key: Callable[[FileChange], str]) -> dict[str, list[FileChange]]:

@@ -3,15 +3,18 @@
 from functools import lru_cache
 
 from checkpoint.git.repo import Repo
-from checkpoint.model import Gap, Symbol
+from checkpoint.model import FileChange, Gap, Symbol
 from checkpoint.store import globs
 from checkpoint.store.redact import redact
-from checkpoint.symbols import generated
+from checkpoint.symbols import generated, text
 from checkpoint.symbols.languages import language_of
 from checkpoint.symbols.text import Version
 
 MAX_FILE = 2_000_000  # bytes
+KEPT_LOSSES = 20_000
 _BINARY_PROBE = 8000  # as git does
+#: These are named by any text, and names are stored.
+_FREELY_NAMED = ("test", "route", "heading")
 
 
 class Sources:
@@ -26,6 +29,8 @@ class Sources:
         self._held: dict[str, bytes] = {}
         # One commit's new version is the next one's old version.
         self.version = lru_cache(16)(self._version)
+        # Files are compared one history at a time, so each of a commit's files asks about all the others.
+        self.lost = lru_cache(KEPT_LOSSES)(self._lost)
 
     def skips(self, path: str) -> bool:
         return generated.by_name(path) or bool(self.exclude and globs.matches(path, self.exclude))
@@ -66,9 +71,9 @@ class Sources:
         except GrammarError as error:
             self.gaps.append(Gap("grammar", f"{language} files get file-level records only: {error}"))
             return []
-        # Tests, routes and headings are named by free text, and names are stored.
         return [
-            s._replace(name=redact(s.name)) if s.kind in ("test", "route", "heading") else s for s in found
+            s._replace(name=redact(s.name)) if s.kind in _FREELY_NAMED and _is_secret(s.name) else s
+            for s in found
         ]
 
     def _version(self, path: str, blob: str) -> Version:
@@ -78,6 +83,16 @@ class Sources:
         if len(self.gaps) > before:
             self.troubles[path, blob] = self.gaps[-1]
         return version
+
+    def _lost(self, file: FileChange) -> set[bytes]:
+        """The lines that left a file."""
+        old, new = (text.split_lines(self.content(file.path, blob)) for blob in (file.old[0], file.new))
+        return text.distinct(text.difference(old, new)[0])
+
+
+@lru_cache(4096)
+def _is_secret(name: str) -> bool:
+    return redact(name) != name
 
 
 def _too_large(path: str) -> Gap:

@@ -1,7 +1,7 @@
 """Say what happened to each symbol between two versions of a file."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from array import array
+from collections.abc import Callable, Sequence, Set
 
 from checkpoint.model import Change, bare_name, ref, short_name
 from checkpoint.symbols import text
@@ -16,54 +16,61 @@ MAX_WORDS = 400
 _INDENTED = (".py", ".pyi", ".yml", ".yaml")
 
 
-def origins(old: Version, new: Version, donors: Donors | None = None) -> dict[str, Place | None]:
-    """Where each symbol of `new` was before; None for one that is new."""
-    found: dict[str, Place | None] = {
-        name: (old, name) if name in old.symbols else None for name in new.symbols
-    }
-    found[""] = (old, "")
-    edited = [name for name in new.symbols if found[name] and old.whole(name) != new.whole(name)]
-    # A number only says where a twin stands, so it may now name a different one.
-    twins = {
-        bare_name(n)
-        for n in (*old.symbols, *new.symbols)
-        if n.endswith(")") and n[n.rfind("(") + 1].isdigit()
-    }
-    found.update((name, None) for name in edited if bare_name(name) in twins)
-    come = [Side(new, name) for name, place in found.items() if place is None]
-    gone = [Side(old, name) for name in old.symbols if not found.get(name)]
-    for name in edited if gone else ():
-        if found[name] and (rival := usurper(Side(old, name), Side(new, name), gone, come)):
-            found[name] = (old, rival.name)
-            gone = [Side(old, name), *(side for side in gone if side is not rival)]
-    for before, after in pair(gone, come, {}):
-        found[after.name] = (old, before.name)
-    if donors and (come := [side for side in come if found[side.name] is None]):
-        outers = {name: place[1] for name, place in found.items() if place and name}
-        for before, after in pair(donors(come), come, outers):
-            found[after.name] = (before.version, before.name)
-    return found
+class Comparison:
+    """Two versions of a file, with their symbols paired. Only the symbols that differ cost any work."""
 
+    def __init__(self, old: Version, new: Version, donors: Donors | None = None) -> None:
+        self.old, self.new = old, new
+        self._edited = edited = new.differing(old)
+        #: The origin of each symbol that was not in `old` under the same name; None for one that is new.
+        self.moved: dict[str, Place | None] = dict.fromkeys(
+            name for name in new.symbols if name not in old.symbols
+        )
+        # A number only says where a twin stands, so it may now name a different one.
+        if twins := edited and old.twins | new.twins:
+            self.moved |= dict.fromkeys(name for name in edited if bare_name(name) in twins)
+        come = [Side(new, name) for name in new.symbols if name in self.moved] if self.moved else []
+        gone = [Side(old, name) for name in old.symbols if name not in new.symbols or name in self.moved]
+        for name in edited if gone else ():
+            if name not in self.moved and (rival := usurper(Side(old, name), Side(new, name), gone, come)):
+                self.moved[name] = (old, rival.name)
+                gone = [Side(old, name), *(side for side in gone if side is not rival)]
+        self.moved |= {after.name: (old, before.name) for before, after in pair(gone, come, {})}
+        if donors and (come := [side for side in come if self.moved[side.name] is None]):
+            outers = {name: place[1] for name, place in self.moved.items() if place}
+            self.moved |= {a.name: (b.version, b.name) for b, a in pair(donors(come), come, outers)}
+        kept, left = set(self.moved.values()), {side.name for side in gone}
+        self.deleted = (
+            [name for name in old.symbols if name in left and (old, name) not in kept] if left else []
+        )
+        self.moved = {name: place for name, place in self.moved.items() if place != (old, name)}
+        self._stayed = old.path == new.path and old.package == new.package
 
-def changes(old: Version, new: Version, found: dict[str, Place | None]) -> list[Change]:
-    """The changes that `origins` implies, with those to the code outside any symbol."""
-    described = []
-    stayed = old.path == new.path and old.package == new.package
-    for name, place in found.items():
+    def touched(self) -> set[str]:
+        """The names that may have a change."""
+        return {"", *self.deleted, *self.moved, *(self._edited if self._stayed else self.new.symbols)}
+
+    def changes(self, names: Set[str]) -> list[Change]:
+        """The changes to some of the `touched` symbols, in file order, and then the deletions."""
+        old, new = self.old, self.new
+        described = [self._change(name) for name in (*new.symbols, "") if name in names]
+        described += [
+            _edit(Change(new.path, name, ("deleted",)), old.own(name), None)
+            for name in self.deleted
+            if name in names
+        ]
+        return [change for change in described if change and change.changes]
+
+    def _change(self, name: str) -> Change | None:
+        old, new = self.old, self.new
+        place = self.moved.get(name, (old, name))
         if not place or not (name or old.blob):
-            described.append(_edit(Change(new.path, name, ("added",)), None, new.own(name)))
-        elif not (name or new.blob):
-            described.append(_edit(Change(new.path, name, ("deleted",)), old.own(name), None))
-        elif not (stayed and place == (old, name) and _untouched(old, new, name)):
-            described.append(_continued(place, new, name))
-    kept = {place[1] for place in found.values() if place and place[0] is old}
-    deleted = [name for name in old.symbols if name not in kept]
-    described += [_edit(Change(new.path, name, ("deleted",)), old.own(name), None) for name in deleted]
-    return [change for change in described if change.changes]
-
-
-def _untouched(old: Version, new: Version, name: str) -> bool:
-    return old.whole(name) == new.whole(name) or old.own(name) == new.own(name)
+            return _edit(Change(new.path, name, ("added",)), None, new.own(name))
+        if not (name or new.blob):
+            return _edit(Change(new.path, name, ("deleted",)), old.own(name), None)
+        if self._stayed and name not in self.moved and old.own(name) == new.own(name):
+            return None
+        return _continued(place, new, name)
 
 
 def _continued(source: Place, new: Version, name: str) -> Change:
@@ -76,11 +83,11 @@ def _continued(source: Place, new: Version, name: str) -> Change:
     origin = ref(old.path, old_name) if kinds and (old.path, old_name) != (new.path, name) else ""
     # The new name is the rename, not an edit as well.
     a, b = (text.respelled(lines, old_short, short) for lines in (before, after))
-    cosmetic = text.undecorated(a) == text.undecorated(b)
-    remarks = (
-        bool(name) and not (cosmetic or new.path.endswith(".md")) and text.code(a) == text.code(b) != b""
-    )
-    if remarks and text.rewrapped(a, b):
+    went, came = text.trimmed(a, b)
+    cosmetic = text.undecorated(went) == text.undecorated(came)
+    is_code = bool(name) and not cosmetic and not new.path.endswith(".md")
+    remarks = is_code and text.same_code(a, b)
+    if remarks and text.rewrapped(went, came):
         kinds.append("formatted")
         cosmetic = True
     elif cosmetic and text.same_but_for_space(a, b, new.path.endswith(_INDENTED)):
@@ -88,34 +95,38 @@ def _continued(source: Place, new: Version, name: str) -> Change:
     else:
         kinds.append("modified")
         # Space that matters is no matter of style.
-        cosmetic &= text.fingerprint(a) != text.fingerprint(b)
-    if name and not remarks and new.path.endswith(".py") and text.undecorated(a) != text.undecorated(b):
-        came, went = text.surplus(b, a), text.surplus(a, b)
+        cosmetic = cosmetic and text.fingerprint(went) != text.fingerprint(came)
+    if is_code and not remarks and new.path.endswith(".py"):
+        went, came = text.difference(went, came)
         remarks = bool(came and went) and text.untyped(came) == text.untyped(went)
     change = Change(new.path, name, tuple(kinds), origin, cosmetic=cosmetic, remarks=remarks)
     if not cosmetic:
         # Within an edit, some lines may only have been restyled, as the one that holds a new name is.
-        was = {text.undecorated([plain]): line for line, plain in _leaving(before, a, after)}
-        pairs = (
-            (line, was.get(text.undecorated([plain]), b"")) for line, plain in _leaving(after, b, before)
+        was = _leaving(before, a, after)
+        now = _leaving(after, b, before) if was else []
+        earlier = dict(was)
+        hashed = (
+            (text.line_hash(line), text.line_hash(earlier[plain])) for plain, line in now if plain in earlier
         )
-        hashed = ((text.line_hash(new), text.line_hash(old)) for new, old in pairs if old)
         change = change._replace(restyled=tuple(pair for pair in hashed if pair[0] != pair[1]))
     return _edit(change, before, after)
 
 
 def _leaving(lines: list[bytes], respelled: list[bytes], others: list[bytes]) -> list[tuple[bytes, bytes]]:
+    """Each line that `others` lacks, after the form in which it is compared."""
     staying = set(others)
-    return [pair for pair in zip(lines, respelled, strict=True) if pair[0] not in staying]
+    pairs = zip(respelled, lines, strict=True) if not staying.issuperset(lines) else ()
+    return [(text.undecorated([plain]), line) for plain, line in pairs if line not in staying and line]
 
 
 def _edit(change: Change, before: list[bytes] | None, after: list[bytes] | None) -> Change:
-    came, went = text.surplus(after or [], before or []), text.surplus(before or [], after or [])
-    added, removed = Counter(text.line_hashes(came)), Counter(text.line_hashes(went))
+    went, came = text.difference(before or [], after or [])
+    removed, added = text.difference(text.line_hashes(went), text.line_hashes(came))
+    words = () if change.cosmetic else sorted(text.word_hashes(b"\n".join(came + went)))[:MAX_WORDS]
     return change._replace(
         before="" if before is None else text.fingerprint(before),
         after="" if after is None else text.fingerprint(after),
-        added=tuple(added - removed),
-        removed=tuple(removed - added),
-        words=() if change.cosmetic else tuple(sorted(text.word_hashes(b"\n".join(came + went)))[:MAX_WORDS]),
+        added=tuple(dict.fromkeys(added)),
+        removed=tuple(dict.fromkeys(removed)),
+        packed_words=array("I", words).tobytes(),
     )

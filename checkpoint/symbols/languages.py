@@ -1,5 +1,6 @@
 """The table of languages. Hooks import this on every commit, so it holds plain data only."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 MAX_NAME = 200
@@ -175,6 +176,7 @@ def language_of(path: str) -> str | None:
     return _BY_FILE.get(dot + extension.lower() if dot else name)
 
 
+@lru_cache(16384)
 def family(path: str) -> str | None:
     """Equal for files whose code can call, or move into, each other."""
     language = language_of(path) or ""

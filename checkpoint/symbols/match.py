@@ -1,9 +1,10 @@
 """Decide which symbol of a new version continues which of an old one."""
 
 import re
+from array import array
 from collections import Counter
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 
 from checkpoint.model import bare_name, short_name
 from checkpoint.symbols.text import WORD, Version
@@ -59,6 +60,11 @@ class Side:
         return [word for line in self.code for word in line]
 
     @cached_property
+    def sequence(self) -> "array[int]":
+        """`words` in the form that rapidfuzz reads fastest."""
+        return array("q", map(hash, self.words))
+
+    @cached_property
     def header(self) -> list[bytes]:
         """The words of its parameter list."""
         own = re.escape(self.short.encode(errors="replace"))
@@ -71,6 +77,10 @@ class Side:
     def weights(self) -> Counter[tuple[bytes, ...]]:
         """Each distinct line, by the words that it holds. Equal first lines are too common to count."""
         return Counter(line for line in self.code[1:] or self.code for _ in line)
+
+    @cached_property
+    def weight(self) -> int:
+        return self.weights.total()
 
     @cached_property
     def neighbours(self) -> tuple[str, str]:
@@ -88,7 +98,7 @@ class Side:
         )
         return {s.name for s in functions if any(s.first <= number <= s.last for number in lines)}
 
-    @property
+    @cached_property
     def trivial(self) -> bool:
         return len(self.words) - (len(self.code[0]) if len(self.code) > 1 else 0) < TRIVIAL
 
@@ -98,6 +108,8 @@ def pair(gone: Sequence[Side], come: Sequence[Side], outers: dict[str, str]) -> 
 
     `outers` maps the new name of each type that is already paired to its old name; members follow their type.
     """
+    if not (gone and come):
+        return []
     pairs: list[tuple[Side, Side]] = []
     outers = dict(outers)
     for types in (True, False):
@@ -135,12 +147,20 @@ def likeness(old: Side, new: Side) -> float:
     """Edits leave whole lines alone, whereas a look-alike differs a little in nearly every line."""
     if old.words == new.words:
         return 1.0
-    from rapidfuzz.distance import Indel
-
-    words: float = Indel.normalized_similarity(old.words, new.words)
-    lines = 2 * (old.weights & new.weights).total() / ((old.weights.total() + new.weights.total()) or 1)
+    words = _similarity()(old.sequence, new.sequence)
+    shared = old.weights.keys() & new.weights.keys()
+    common = sum(min(old.weights[line], new.weights[line]) for line in shared) if shared else 0
+    lines = 2 * common / ((old.weight + new.weight) or 1)
     mixed = (words + lines) / 2
     return max(mixed, words - BY_WORDS_ALONE) if min(len(old.words), len(new.words)) >= LONG else mixed
+
+
+@cache
+def _similarity() -> Callable[[Sequence[int], Sequence[int]], float]:
+    """Most commits rename nothing, and their hooks need not import this."""
+    from rapidfuzz.distance import Indel
+
+    return Indel.normalized_similarity
 
 
 def _score(old: Side, new: Side, outers: dict[str, str]) -> float:
@@ -154,8 +174,7 @@ def _score(old: Side, new: Side, outers: dict[str, str]) -> float:
     if old.short == new.short:
         alike = likeness(old, new)
         return alike + SAME_NAME if alike >= (1 if old.trivial and new.outer else MOVED) else 0
-    sizes = sorted((len(old.words), len(new.words)))
-    if sizes[0] * 3 < sizes[1]:
+    if len(old.words) * 3 < len(new.words) or len(new.words) * 3 < len(old.words):
         return 0
     alike = likeness(old, new)
     if alike < MOVED:

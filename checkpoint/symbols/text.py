@@ -4,16 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TypeVar
 from zlib import crc32
 
-from checkpoint.model import Symbol
+from checkpoint.model import Symbol, bare_name
+
+T = TypeVar("T")
 
 WORD = re.compile(rb"[A-Za-z0-9_\x80-\xff]+")
-_STRING_OR_SPACE = rb"""("(?:[^"\\\n]|\\.){0,200}"|(?<!\w)'(?:[^'\\\n]|\\.){0,200}')|\s+"""
+_NOT_SPACE = rb"""[^\s"']++|"(?:[^"\\\n]|\\.){0,200}"|(?<!\w)'(?:[^'\\\n]|\\.){0,200}'|\S"""
 _NAMED_TYPE = rb"[\w.]++(?:\[(?:[^][\n]|\[(?:[^][\n]|\[[^][\n]*+\])*+\])*+\])?"
 _TYPE = rb"""["']?%s(?: \| %s)*["']?""" % (_NAMED_TYPE, _NAMED_TYPE)
 _TYPING = rb"(?m)((?:^ *+|[(,] ?)\**[\w.]++): %s| -> %s|\b(?:\w++\.)?cast\(%s, " % (_TYPE, _TYPE, _TYPE)
 _SPACE = b" \t\r\n\f\v"
+_SPACED = bytes.maketrans(_MARKS := b"!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~", b" " * len(_MARKS))
 _DECORATION = _SPACE + b"\"'`,;\\"
 _REMARK = (b"# ", b"#:", b"//", b"/*", b"* ", b"*/", b"-- ")
 _PACKAGED = (".java", ".kt", ".scala", ".go", ".cs", ".php")
@@ -32,6 +36,21 @@ class Version:
         self.blob = blob
         self.lines = split_lines(source)
         self.symbols = {symbol.name: symbol for symbol in symbols}
+        self._own: dict[str, list[bytes]] = {}
+
+    def differing(self, other: "Version") -> list[str]:
+        """The names of both versions whose text is not the same."""
+        ours, theirs, known = self.lines, other.lines, other.symbols
+        return [
+            name
+            for name, _, first, last in self.symbols.values()
+            if (was := known.get(name)) and ours[first - 1 : last] != theirs[was.first - 1 : was.last]
+        ]
+
+    @cached_property
+    def twins(self) -> set[str]:
+        """The names that several symbols have, with only a number to tell them apart."""
+        return {bare_name(n) for n in self.symbols if n[-1] == ")" and n[n.rfind("(") + 1].isdigit()}
 
     @cached_property
     def members(self) -> dict[str, list[Symbol]]:
@@ -62,30 +81,54 @@ class Version:
         symbol = self.symbols.get(name)
         if symbol and symbol.kind in _WHOLE:
             return self.whole(name)
+        if name in self._own:
+            return self._own[name]
         start, end = (symbol.first - 1, symbol.last) if symbol else (0, len(self.lines))
         kept = []
         for member in self.members.get(name, ()):
             kept += self.lines[start : member.first - 1]
             start = max(start, member.last)
         # Blank lines come and go with the members between them.
-        return [line for line in kept + self.lines[start:end] if line.strip()] or (
-            self.whole(name) if symbol else []
-        )
+        kept = list(filter(bytes.strip, kept + self.lines[start:end]))
+        return self._own.setdefault(name, kept or (self.whole(name) if symbol else []))
 
 
 def split_lines(source: bytes) -> list[bytes]:
-    return source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").split(b"\n")
+    source = source.removeprefix(b"\xef\xbb\xbf")
+    return (source.replace(b"\r\n", b"\n") if b"\r" in source else source).split(b"\n")
 
 
-def surplus(lines: list[bytes], others: list[bytes]) -> list[bytes]:
-    """The lines that occur more often in `lines` than in `others`."""
-    # Most edits are local, and comparing slices is far quicker than counting lines.
-    for step in (512, 32):
-        while len(lines) > step and lines[:step] == others[:step]:
-            lines, others = lines[step:], others[step:]
-        while len(lines) > step and lines[-step:] == others[-step:]:
-            lines, others = lines[:-step], others[:-step]
-    return list((Counter(lines) - Counter(others)).elements()) if others else lines
+def trimmed(old: list[T], new: list[T]) -> tuple[list[T], list[T]]:
+    """Both lists without most of the start and the end that they share. Most edits are local."""
+    start, end, shorter = 0, 0, min(len(old), len(new))
+    for step in (256, 32, 4):
+        while start + end + step <= shorter and old[start : start + step] == new[start : start + step]:
+            start += step
+        while (
+            start + end + step <= shorter
+            and old[-end - step : -end or None] == new[-end - step : -end or None]
+        ):
+            end += step
+    return old[start : len(old) - end], new[start : len(new) - end]
+
+
+def difference(old: list[T], new: list[T]) -> tuple[list[T], list[T]]:
+    """What went and what came, without regard to order."""
+    if not (old and new):
+        return old, new
+    old, new = trimmed(old, new)
+    spare, came = Counter(old), []
+    for item in new:
+        if spare.get(item):
+            spare[item] -= 1
+        else:
+            came.append(item)
+    return [item for item, count in spare.items() if count for _ in range(count)], came
+
+
+def distinct(lines: Iterable[bytes]) -> set[bytes]:
+    """The lines that are long enough to say where they came from."""
+    return {line for line in map(bytes.strip, lines) if len(line) > 3}
 
 
 def fingerprint(lines: Iterable[bytes]) -> str:
@@ -98,7 +141,14 @@ def line_hash(line: bytes) -> int:
 
 
 def line_hashes(lines: Iterable[bytes]) -> list[int]:
-    return [value for value in map(line_hash, lines) if value]
+    """The `line_hash` of each line that has a word."""
+    squeezed = b"\n".join(lines).translate(None, _SPACE.replace(b"\n", b""))
+    return list(map(crc32, filter(WORD.search, squeezed.split(b"\n"))))
+
+
+def names(code: bytes) -> set[str]:
+    """The identifiers and other words of a text, without those of one character."""
+    return {word for word in set(code.translate(_SPACED).decode(errors="replace").split()) if len(word) > 1}
 
 
 def word_hashes(text: bytes) -> set[int]:
@@ -109,10 +159,11 @@ def word_hashes(text: bytes) -> set[int]:
 
 def same_but_for_space(old: list[bytes], new: list[bytes], indented: bool) -> bool:
     """Space inside a string is content. So is indentation, where it is `indented` blocks that nest."""
-    if fingerprint(old) != fingerprint(new):
+    went, came = trimmed(old, new)
+    if fingerprint(went) != fingerprint(came):
         return False
-    before, after = (re.sub(_STRING_OR_SPACE, rb"\1", b"\n".join(lines)) for lines in (old, new))
-    return before == after and not (indented and _depths(old) != _depths(new))
+    before, after = (b"".join(re.findall(_NOT_SPACE, b"\n".join(lines))) for lines in (went, came))
+    return before == after and not (indented and old != new and _depths(old) != _depths(new))
 
 
 def undecorated(lines: list[bytes]) -> bytes:
@@ -120,8 +171,14 @@ def undecorated(lines: list[bytes]) -> bytes:
     return b"".join(lines).translate(None, _DECORATION)
 
 
-def code(lines: list[bytes]) -> bytes:
-    """The text without docstrings, and without the lines that are only comments."""
+def same_code(old: list[bytes], new: list[bytes]) -> bool:
+    """Whether there is code, and only docstrings and lines of comment differ."""
+    # Only the lines around an edit tell whether it is inside a docstring.
+    sides = (old, new) if b'"""' in b"".join(old + new) else trimmed(old, new)
+    return _code(sides[0]) == _code(sides[1]) and bool(_code(new))
+
+
+def _code(lines: list[bytes]) -> bytes:
     kept = b"\n".join(
         line for line in lines if not line.lstrip().startswith(_REMARK) and line.strip() != b"*"
     )
