@@ -12,16 +12,9 @@ from checkpoint.store.ids import message_id, stable_id
 from checkpoint.store.notes import MAX_TEXT
 from checkpoint.store.redact import redact
 
-__all__ = ["NOTABLE", "Mentions", "Statement", "aliases", "cut", "entries", "labelled", "mentions", "spell"]
+__all__ = ["Mentions", "Statement", "aliases", "cut", "entries", "labelled", "mentions", "spell"]
 
 CUT = " [cut here; the original has the rest]"
-#: For `git rev-list -i -E --grep=`: they match every message with a labelled entry, a revert or a fix.
-#: Git makes one pass per pattern, and is slowest on those that start with `^`.
-NOTABLE = (
-    f"({'|'.join(labels.LABELS | labels.TRAILERS)})(e?s| alternatives?)?[*_]* ?:"
-    f"|[#*_] *({'|'.join(labels.LABELS)})|({'|'.join(labels.ACTIONS)})\\("
-    "|revert(s|ed)?( commits?:?)?([[:space:]]*$| [0-9a-f]{7})|fixes:|-->",
-)
 
 _ID = r"[0-9a-f]{7,64}\b"
 _GAP = r"(?: |\r?\n)"

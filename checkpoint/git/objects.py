@@ -2,8 +2,14 @@
 
 import os
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+
+#: This many requests for ids fit in the smallest pipe, so sending them never waits for an answer to be read.
+AHEAD = 50
+_KINDS = (b"blob", b"tree", b"commit", b"tag")
+#: An object's id, kind, size and content.
+_Found = tuple[str, str, int, bytes]
 
 
 class Objects:
@@ -29,33 +35,38 @@ class Objects:
         found = self._ask("contents", name, limit)
         return found[3] if found and found[1] == "blob" else None
 
+    def read_all(self, oids: Sequence[str], limit: float) -> Iterator[bytes | None]:
+        """`read` for many ids, without waiting for git after each."""
+        for start in range(0, len(oids), AHEAD):
+            for found in self._ask_all("contents", oids[start : start + AHEAD], limit):
+                yield found[3] if found and found[1] == "blob" else None
+
     def close(self) -> None:
         if process := self._process:
             self._process = None
             with suppress(BrokenPipeError), process:
                 process.kill()
 
-    def _ask(
-        self, command: str, name: str, limit: float = float("inf")
-    ) -> tuple[str, str, int, bytes] | None:
-        if "\0" in name:
-            return None
-        process = self._process = self._process or self._start()
-        assert process.stdin and process.stdout
-        process.stdin.write(os.fsencode(f"{command} {name}\0"))
-        process.stdin.flush()
-        header = process.stdout.readline().split()
-        if (
-            len(header) != 3
-            or not header[2].isdigit()
-            or header[1] not in (b"blob", b"tree", b"commit", b"tag")
-        ):
-            # Git dies on some names, and echoes others over several lines; a new process is in step again.
-            if not header or "\n" in name:
-                self.close()
-            return None
-        if (size := int(header[2])) > limit:
-            self.close()
-            return None
-        body = process.stdout.read(size + 1)[:-1] if command == "contents" else b""
-        return header[0].decode(), header[1].decode(), size, body
+    def _ask(self, command: str, name: str, limit: float = float("inf")) -> _Found | None:
+        return self._ask_all(command, [name], limit)[0] if "\0" not in name else None
+
+    def _ask_all(self, command: str, names: Sequence[str], limit: float) -> list[_Found | None]:
+        found: list[_Found | None] = []
+        while asked := names[len(found) : len(found) + AHEAD]:
+            process = self._process = self._process or self._start()
+            assert process.stdin and process.stdout
+            process.stdin.write(os.fsencode("".join(f"{command} {name}\0" for name in asked)))
+            process.stdin.flush()
+            for name in asked:
+                header = process.stdout.readline().split()
+                exists = len(header) == 3 and header[1] in _KINDS and header[2].isdigit()
+                if exists and (size := int(header[2])) <= limit:
+                    body = process.stdout.read(size + 1)[:-1] if command == "contents" else b""
+                    found.append((header[0].decode(), header[1].decode(), size, body))
+                    continue
+                found.append(None)
+                # Git dies on some names, and echoes others over several lines; a new process is in step.
+                if exists or not header or "\n" in name:
+                    self.close()
+                    break
+        return found

@@ -4,10 +4,11 @@ import json
 import marshal
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import wraps
 from importlib.machinery import PathFinder
+from itertools import repeat
 from typing import Any, ParamSpec, TypeVar
 from zlib import crc32
 
@@ -17,9 +18,10 @@ from checkpoint.git.repo import Repo
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Row = TypeVar("Row", bound=tuple[Any, ...])
 
 #: Raise this when the same history would give other rows.
-LAYOUT = 5
+LAYOUT = 6
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS commits (
     seq INTEGER PRIMARY KEY, oid TEXT UNIQUE, depth INT, time INT,
@@ -32,7 +34,9 @@ CREATE TABLE IF NOT EXISTS files (
 CREATE INDEX IF NOT EXISTS paths ON files (path);
 CREATE TABLE IF NOT EXISTS deltas (path BLOB, seq INT, data BLOB, UNIQUE (path, seq));
 CREATE TABLE IF NOT EXISTS notes (
-    oid TEXT, slot INT, blob TEXT, time INT, PRIMARY KEY (oid, slot, blob)) WITHOUT ROWID;
+    oid TEXT, slot INT, blob TEXT, time INT, seq INT, PRIMARY KEY (oid, slot, blob)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS noted ON notes (seq);
+CREATE INDEX IF NOT EXISTS authored ON notes (time);
 CREATE TABLE IF NOT EXISTS digests (oid TEXT UNIQUE, data BLOB);
 CREATE TABLE IF NOT EXISTS undigested (oid TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS facts (key TEXT, oid TEXT, PRIMARY KEY (key, oid)) WITHOUT ROWID;
@@ -43,6 +47,8 @@ CREATE TABLE IF NOT EXISTS cache (key TEXT UNIQUE, stamp TEXT, data BLOB);
 PRAGMA user_version = 1;
 """
 BUSY_SECONDS = 120
+#: A query reads most pages once, and fresh memory for each would cost it more than the reading.
+READING_KB, WRITING_KB = 400, 32_000
 
 
 class Damaged(CheckpointError):
@@ -101,6 +107,11 @@ class Database:
     def column(self, query: str, *values: object) -> list[Any]:
         return [row[0] for row in self._execute(query, values)]
 
+    def numbers(self, query: str, *values: object) -> list[int]:
+        """The column `n` of a query. For many rows, this is far quicker than `column`."""
+        found: list[int] = json.loads(self.column(f"SELECT json_group_array(n) FROM ({query})", *values)[0])
+        return found
+
     def many(self, query: str, rows: Iterable[tuple[object, ...]]) -> None:
         self.sql.executemany(query, rows)
 
@@ -109,6 +120,7 @@ class Database:
         if self.sql.in_transaction:
             yield
             return
+        self.sql.execute(f"PRAGMA cache_size = -{WRITING_KB}")
         self.sql.execute("BEGIN IMMEDIATE")
         with self.sql:
             yield
@@ -147,6 +159,11 @@ def each(values: Iterable[object]) -> str:
     return json.dumps(list(values))
 
 
+def shaped(shape: type[Row], rows: Iterable[Sequence[object]]) -> list[Row]:
+    """Named tuples from stored ones, without their constructor, which is written in Python."""
+    return list(map(tuple.__new__, repeat(shape), rows))
+
+
 def pack(value: Any) -> bytes:
     data = marshal.dumps(value)
     return crc32(data).to_bytes(4) + data
@@ -160,7 +177,7 @@ def unpack(stored: bytes) -> Any:
 
 
 def _prepared(sql: sqlite3.Connection) -> sqlite3.Connection:
-    sql.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -32000")
+    sql.executescript(f"PRAGMA synchronous = OFF; PRAGMA cache_size = -{READING_KB}")
     if not sql.execute("PRAGMA user_version").fetchone()[0]:
         sql.executescript(f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {SCHEMA} COMMIT")
     return sql

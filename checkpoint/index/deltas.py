@@ -1,7 +1,7 @@
 """Symbol changes, worked out when a query first needs them and then kept."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ from zlib import crc32
 from checkpoint.derive.source import Sources
 from checkpoint.errors import GitError
 from checkpoint.git import history
-from checkpoint.index.db import Database, pack, unpack
+from checkpoint.index.db import Database, each, pack, shaped, unpack
 from checkpoint.index.graph import Graph, Node
 from checkpoint.model import Change, Delta, FileChange, Gap, Parent, Progress, Symbol, whole
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from checkpoint.derive.diff import CommitDiff
 
 BATCH = 100
+#: So many deltas stay in memory, for questions that come back to one file.
+KEPT = 3000
 #: A result with one of these gaps may be better next time, so it is not kept.
 PASSING = ("partial", "grammar")
 
@@ -38,6 +40,7 @@ class Deltas:
         self.stamp = "\0".join(exclude)
         self._salt = b"%x:" % crc32(os.fsencode(self.stamp))
         self._diff = lru_cache(8)(self._new_diff)
+        self._thawed: dict[tuple[int, str], Delta] = {}
 
     @property
     def sound(self) -> bool:
@@ -46,15 +49,17 @@ class Deltas:
 
     def of(self, touches: Sequence[tuple[Node, FileChange]]) -> list[Delta]:
         """The delta of each (commit, file)."""
-        stored = {}
-        if len(touches) > 1 and touches[0][1].path == touches[-1][1].path:
-            path = touches[0][1].path
-            rows = self.db.rows("SELECT seq, data FROM deltas WHERE path = ?", self._key(path))
-            stored = {(seq, path): data for seq, data in rows}
-        found = []
+        if len(self._thawed) > KEPT:
+            self._thawed.clear()
+        wanted: dict[str, list[int]] = {}
         for node, file in touches:
-            data = stored.get((node.seq, file.path)) or self._stored(node, file)
-            found.append(self._thaw(data) if data else None)
+            if (node.seq, file.path) not in self._thawed:
+                wanted.setdefault(file.path, []).append(node.seq)
+        for path, seqs in wanted.items():
+            query = "SELECT seq, data FROM deltas WHERE path = ? AND seq IN ?"
+            rows = self.db.rows(query, self._key(path), each(seqs))
+            self._thawed |= {(seq, path): self._thaw(data) for seq, data in rows}
+        found = [self._thawed.get((node.seq, file.path)) for node, file in touches]
         missing = [n for n, delta in enumerate(found) if delta is None]
         if missing:
             self.fetch(blob for n in missing for blob in self._blobs(*touches[n]))
@@ -93,7 +98,7 @@ class Deltas:
             return []
         stamp = f"{len(source)} {crc32(source)}"
         if (known := self.db.get(f"{slot} {path}", stamp)) is not None:
-            return list(map(Symbol._make, known))
+            return shaped(Symbol, known)
         before = len(self.gaps)
         found = self.sources.symbols(path, source)
         if len(self.gaps) == before:
@@ -121,16 +126,13 @@ class Deltas:
     def _key(self, path: str) -> bytes:
         return self._salt + os.fsencode(path)
 
-    def _stored(self, node: Node, file: FileChange) -> bytes | None:
-        found = self.db.column(
-            "SELECT data FROM deltas WHERE path = ? AND seq = ?", self._key(file.path), node.seq
-        )
-        return found[0] if found else None
-
     def _new_diff(self, node: Node) -> "CommitDiff":
         from checkpoint.derive.diff import CommitDiff
 
-        return CommitDiff(self.sources, node.oid, self.graph.files(node))
+        def files() -> Iterator[FileChange]:
+            yield from self.graph.files(node)
+
+        return CommitDiff(self.sources, node.oid, files())
 
     def _compute(self, node: Node, file: FileChange) -> tuple[Delta, list[Gap]]:
         delta = self._diff(node).delta(file)
@@ -141,7 +143,7 @@ class Deltas:
     def _thaw(self, data: bytes) -> Delta:
         parents, changes, gaps = unpack(data)
         self.gaps += map(Gap._make, gaps)
-        return Delta(list(map(Parent._make, parents)), list(map(Change._make, changes)))
+        return Delta(shaped(Parent, parents), shaped(Change, changes))
 
 
 def _freeze(delta: Delta, gaps: list[Gap]) -> bytes:

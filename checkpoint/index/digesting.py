@@ -1,35 +1,16 @@
 """Make a commit's digest. A warm query never needs this module or the parsers that it imports."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from checkpoint.derive import anchors, chores, message, nearby
+from checkpoint.derive import anchors, carry, chores, message, nearby
 from checkpoint.git.repo import Repo
 from checkpoint.index.digests import Digest
 from checkpoint.model import Commit, Entry, FileChange, is_prose
 from checkpoint.store import notes
 from checkpoint.store.redact import redact
 
-# A note that holds nothing but structure and its own message's prose adds nothing to what git has.
-_PLAIN = re.compile(
-    rb'(?:\{"v":1,"type":"(?:(?:commit|file|symbol)",.*'
-    rb'|entry","id":"\w+","kind":"rationale",.*,"source":"message"(?:,"bare":true)?)\}\n)*+'
-)
 MAX_MERGED = 1000
-_DATE = re.compile(rb'"type":"commit",.*,"date":"([^"]+)"')
-
-
-def skim(repo: Repo, blob: str) -> tuple[int | None, bool]:
-    """When a note's commit was authored, if that is quick to see, and whether the note is plain."""
-    data = repo.objects.read(blob) if (repo.objects.size(blob) or 0) <= notes.MAX_NOTE else None
-    if not (data and (found := _DATE.search(data))):
-        return None, False
-    try:
-        time = int(datetime.fromisoformat(found[1].decode()).timestamp())
-    except ValueError:
-        return None, False
-    return time, bool(_PLAIN.fullmatch(data)) and data.count(b'"type":"entry"') <= 1
 
 
 def digest(
@@ -46,9 +27,9 @@ def digest(
     mentions = message.mentions(commit) if commit else message.Mentions((), (), (), None)
     mentions = mentions._replace(reverts=(*mentions.reverts, *_brought_in(repo, mentions.reverts)))
     commit = commit or _from_note(oid, note)
-    undone = {event.entry for event in note.events if event.kind == "retracted"}
-    noted = [entry for entry in note.entries if entry.link not in undone]
-    entries, aliases = anchors.join(noted, [entry for entry in derived if entry.id not in purged])
+    entries, aliases = anchors.join(
+        carry.standing(note), [entry for entry in derived if entry.id not in purged]
+    )
     aliases |= message.aliases(commit, entries)
     if at_boundary and note.changes:
         entries = [anchors.pinned(entry, note.changes) for entry in entries]

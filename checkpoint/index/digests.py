@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from checkpoint.git import history
-from checkpoint.index.db import Database, each, pack, unpack
+from checkpoint.index.db import Database, each, pack, shaped, unpack
 from checkpoint.index.deltas import Deltas
 from checkpoint.index.graph import Graph
 from checkpoint.model import (
@@ -125,6 +125,12 @@ class Digests:
         """The commits, reachable or not, that have any of these keys."""
         return self.db.column("SELECT DISTINCT oid FROM facts WHERE key IN ?", each(keys))
 
+    def checksums(self, key: str) -> dict[str, bytes | None]:
+        """For each reachable commit that has a key, what differs when its digest does."""
+        query = """SELECT oid, seq, substr(data, 1, 4)
+            FROM facts JOIN commits USING (oid) JOIN digests USING (oid) WHERE key = ?"""
+        return {oid: checksum for oid, seq, checksum in self.db.rows(query, key) if self.graph.reaches(seq)}
+
     def starting(self, key: str) -> list[str]:
         return self.db.column("SELECT DISTINCT oid FROM facts WHERE key BETWEEN ? AND ?", key, key + "\x7f")
 
@@ -198,9 +204,5 @@ def _freeze(digest: Digest) -> bytes:
 
 def _thaw(stored: Any) -> Digest:
     commit, entries, events, links, *rest = stored
-    shapes = (
-        tuple(map(Entry._make, entries)),
-        tuple(map(Event._make, events)),
-        tuple(map(Link._make, links)),
-    )
-    return Digest(Commit._make(commit), *shapes, *rest)
+    later = (tuple(shaped(Event, events)), tuple(shaped(Link, links))) if events or links else ((), ())
+    return Digest._make((Commit._make(commit), tuple(shaped(Entry, entries)), *later, *rest))

@@ -1,13 +1,22 @@
 """Bring the index from the notes tips that it was made from to others, by their difference alone."""
 
+import re
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import zip_longest
 
 from checkpoint.git.repo import Repo
 from checkpoint.index.db import Database, each
-from checkpoint.index.digesting import skim
 from checkpoint.index.digests import PREFIX, followed, forget
 from checkpoint.store import reader
+from checkpoint.store.notes import MAX_NOTE
+
+# A note that holds nothing but structure and its own message's prose adds nothing to what git has.
+_PLAIN = re.compile(
+    rb'(?:\{"v":1,"type":"(?:(?:commit|file|symbol)",.*'
+    rb'|entry","id":"\w+","kind":"rationale",.*,"source":"message"(?:,"bare":true)?)\}\n)*+'
+)
+_DATE = re.compile(rb'"type":"commit",.*,"date":"([^"]+)"')
 
 
 def follow(repo: Repo, db: Database, tips: Sequence[str]) -> None:
@@ -26,10 +35,11 @@ def follow(repo: Repo, db: Database, tips: Sequence[str]) -> None:
         urgent = set(db.column("SELECT oid FROM facts WHERE oid IN ? AND key NOT LIKE 'id %'", listed))
         urgent.update(db.column("SELECT oid FROM undigested WHERE oid IN ?", listed))
         forget(db, touched)
-        for oid, blob in db.rows("SELECT DISTINCT oid, blob FROM notes WHERE oid IN ?", listed):
-            time, plain = skim(repo, blob)
-            db.rows("UPDATE notes SET time = ? WHERE oid = ? AND blob = ?", time, oid, blob)
-            urgent.update(() if plain else (oid,))
+        rows = db.rows("SELECT DISTINCT oid, blob FROM notes WHERE oid IN ?", listed)
+        contents = repo.objects.read_all([blob for _, blob in rows], MAX_NOTE)
+        skimmed = [(*_skim(data or b""), *row) for data, row in zip(contents, rows, strict=True)]
+        db.many("UPDATE notes SET time = ?1 WHERE oid = ?3 AND blob = ?4", skimmed)
+        urgent.update(oid for _, plain, oid, _ in skimmed if not plain)
         db.many("REPLACE INTO undigested VALUES (?)", ((oid,) for oid in urgent))
         db.put("notes", (list(tips), sorted(purged)))
 
@@ -43,5 +53,17 @@ def _move(repo: Repo, db: Database, slot: int, old: str | None, new: str | None)
         old = None
     changed = reader.changed(repo, old, new)
     db.many("DELETE FROM notes WHERE (oid, slot, blob) = (?, ?, ?)", ((o, slot, b) for o, b, _ in changed))
-    db.many("REPLACE INTO notes VALUES (?, ?, ?, NULL)", ((o, slot, b) for o, _, b in changed if b))
+    insert = "REPLACE INTO notes VALUES (?1, ?2, ?3, NULL, (SELECT seq FROM commits WHERE oid = ?1))"
+    db.many(insert, ((o, slot, b) for o, _, b in changed if b))
     return touched | {oid for oid, _, _ in changed}
+
+
+def _skim(data: bytes) -> tuple[int | None, bool]:
+    """When a note's commit was authored, if that is quick to see, and whether the note is plain."""
+    if not (found := _DATE.search(data)):
+        return None, False
+    try:
+        time = int(datetime.fromisoformat(found[1].decode()).timestamp())
+    except ValueError:
+        return None, False
+    return time, bool(_PLAIN.fullmatch(data)) and data.count(b'"type":"entry"') <= 1

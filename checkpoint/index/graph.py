@@ -2,16 +2,16 @@
 
 import heapq
 import os
+import re
+from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from checkpoint.errors import CheckpointError, GitError
-from checkpoint.git import history
 from checkpoint.git.repo import Repo
-from checkpoint.index.db import Database, each
+from checkpoint.index.db import Database, each, shaped
 from checkpoint.model import FileChange, Progress
 
-BATCH = 2000
 KEPT_TIPS = 12
 
 
@@ -35,6 +35,8 @@ class Graph:
         self.repo = repo
         self.db = db
         self._reach = b""
+        #: The commits that changed a path, newest first.
+        self.touching = lru_cache(16)(self._touching)
         if at:
             known = db.column("SELECT reach FROM tips WHERE oid = ?", at)
             self._reach = known[0] if known else self._extend(at, progress)
@@ -42,9 +44,12 @@ class Graph:
     def reaches(self, seq: int) -> bool:
         return seq >> 3 < len(self._reach) and bool(self._reach[seq >> 3] >> (seq & 7) & 1)
 
-    def reached(self, seqs: list[int]) -> list[int]:
-        reach = self._reach.ljust(max(seqs, default=0) // 8 + 1, b"\0")
-        return [seq for seq in seqs if reach[seq >> 3] >> (seq & 7) & 1]
+    @cached_property
+    def unreached(self) -> set[int]:
+        """The numbers of the other commits that are indexed."""
+        last = self.db.column("SELECT coalesce(max(seq), 0) FROM commits")[0]
+        others = ~int.from_bytes(self._reach, "little") & (2 << last) - 2
+        return {bit.start() for bit in re.finditer("1", f"{others:b}"[::-1])}
 
     def size(self) -> int:
         return int.from_bytes(self._reach).bit_count()
@@ -62,12 +67,16 @@ class Graph:
         found = self._nodes("oid BETWEEN ? AND ? LIMIT 20", prefix, prefix + "g")
         return found[0] if len(found) == 1 else None
 
-    def touching(self, path: str) -> list[tuple[Node, FileChange]]:
-        """The commits that changed a path, newest first."""
+    def _touching(self, path: str) -> list[tuple[Node, FileChange]]:
         query = f"SELECT {_NODE}, old, new FROM files JOIN commits USING (seq) WHERE path = ?"
         rows = [row for row in self.db.rows(query, os.fsencode(path)) if self.reaches(row[3])]
         rows.sort(reverse=True)
         return [(Node(*row[:5]), FileChange(path, tuple(row[5].split(" ")), row[6])) for row in rows]
+
+    def changing(self, path: str) -> list[int]:
+        """The numbers of the commits that changed a path."""
+        seqs = self.db.numbers("SELECT seq AS n FROM files WHERE path = ?", os.fsencode(path))
+        return [seq for seq in seqs if self.reaches(seq)]
 
     def below(self, folder: str) -> list[Node]:
         """The commits that changed anything in a folder (`dir/`, or "" for all), newest first."""
@@ -87,6 +96,12 @@ class Graph:
     def files(self, node: Node) -> list[FileChange]:
         rows = self.db.rows("SELECT path, old, new FROM files WHERE seq = ?", node.seq)
         return [FileChange(os.fsdecode(path), tuple(old.split(" ")), new) for path, old, new in rows]
+
+    def times_changed(self, nodes: Iterable[Node]) -> Counter[str]:
+        """How many of these commits changed each path."""
+        query = "SELECT path, count() FROM files WHERE seq IN ? GROUP BY +path"
+        rows = self.db.rows(query, each(node.seq for node in nodes))
+        return Counter({os.fsdecode(path): count for path, count in rows})
 
     def parents(self, seq: int) -> list[int]:
         return [int(n) for n in self.db.column("SELECT parents FROM commits WHERE seq = ?", seq)[0].split()]
@@ -109,22 +124,19 @@ class Graph:
 
     def _nodes(self, where: str, *values: object) -> list[Node]:
         rows = self.db.rows(f"SELECT {_NODE} FROM commits WHERE {where}", *values)
-        return [Node(*row) for row in rows if self.reaches(row[3])]
+        return shaped(Node, [row for row in rows if self.reaches(row[3])])
 
     def _extend(self, at: str, progress: Progress) -> bytes:
         """Index what is new below `at`, and work out its reach from that of the last commit asked about."""
         tips = self.db.rows("SELECT oid, reach, seq FROM tips JOIN commits USING (oid) ORDER BY tips.rowid")
-        listed = []
+        added = 0
         if not self.db.column("SELECT 1 FROM commits WHERE oid = ?", at):
-            options = ("--ignore-missing", "--parents", "--timestamp", "--topo-order", "--reverse", "--stdin")
-            out = self.repo.run(
-                "rev-list", *options, input=history.lines([at, *(f"^{tip[0]}" for tip in tips)])
-            )
-            listed = out.decode().splitlines()
-            self._ingest(listed, progress)
+            from checkpoint.index.ingesting import ingest
+
+            added = ingest(self.repo, self.db, at, [tip[0] for tip in tips], progress)
         seq = self.db.column("SELECT seq FROM commits WHERE oid = ?", at)[0]
         reach = bytearray(tips[-1][1] if tips else b"").ljust(seq // 8 + 1, b"\0")
-        if not tips and len(listed) == seq:
+        if not tips and added == seq:
             reach[:] = ((1 << seq + 1) - 2).to_bytes(len(reach), "little")
         else:
             self._repaint(reach, seq, tips[-1][2] if tips else None)
@@ -149,68 +161,3 @@ class Graph:
                 if parent not in colours:
                     heapq.heappush(heap, -parent)
                 colours[parent] = colours.get(parent, 0) | colour
-
-    def _ingest(self, listed: list[str], progress: Progress) -> None:
-        from concurrent.futures import ThreadPoolExecutor
-
-        # Each batch is stored whole, parents first, so an interrupted run resumes where it stopped.
-        known = self._known(line.split(" ", 2)[1] for line in listed)
-        listed = [line for line in listed if line.split(" ", 2)[1] not in known]
-        batches = [listed[start : start + BATCH] for start in range(0, len(listed), BATCH)]
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
-        try:
-            for number, (batch, read) in enumerate(zip(batches, pool.map(self._read, batches), strict=True)):
-                self._store([line.split() for line in batch], *read)
-                progress("Reading history", number * BATCH + len(batch), len(listed))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-
-    def _read(self, batch: list[str]) -> tuple[dict[str, list[FileChange]], list[str]]:
-        from checkpoint.derive.message import NOTABLE
-
-        oids = [line.split(" ", 2)[1] for line in batch]
-        patterns = [f"--grep={pattern}" for pattern in (*NOTABLE, r"\[\[", "supersedes:")]
-        notable = self.repo.run(
-            "rev-list", "--no-walk", "-i", "-E", *patterns, "--stdin", input=history.lines(oids)
-        )
-        # What a shallow clone's first commits changed is not known; git would say "everything".
-        boundary = set(self.repo.shallow())
-        try:
-            changed = history.changed_files(self.repo, (oid for oid in oids if oid not in boundary))
-        except GitError:
-            if history.promisor(self.repo):
-                hint = "fetch them: git fetch --refetch --filter=blob:none"
-                raise CheckpointError("this partial clone lacks the trees of its history", hint) from None
-            raise
-        return changed, notable.decode().split()
-
-    def _known(self, oids: Iterable[str]) -> dict[str, tuple[int, int]]:
-        query = "SELECT oid, seq, depth FROM commits WHERE oid IN ?"
-        return {oid: (seq, depth) for oid, seq, depth in self.db.rows(query, each(oids))}
-
-    def _store(
-        self, batch: list[list[str]], changed: dict[str, list[FileChange]], notable: list[str]
-    ) -> None:
-        with self.db.writing():
-            known = self._known({oid for line in batch for oid in line[1:]})
-            seq = self.db.column("SELECT coalesce(max(seq), 0) FROM commits")[0]
-            commits, files = [], []
-            for time, oid, *parents in batch:
-                if oid not in known:
-                    seq += 1
-                    seqs = [known[parent][0] for parent in parents]
-                    depth = 1 + max((known[parent][1] for parent in parents), default=0)
-                    known[oid] = seq, depth
-                    own = changed.get(oid, [])
-                    first, second = [*seqs, None, None][:2]
-                    commits.append(
-                        (seq, oid, depth, int(time), " ".join(map(str, seqs)), first, second, len(own))
-                    )
-                    files += [(seq, os.fsencode(file.path), " ".join(file.old), file.new) for file in own]
-            self.db.many("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", commits)
-            self.db.many("INSERT INTO files VALUES (?, ?, ?, ?)", files)
-            self.db.many("INSERT INTO unsearched VALUES (?)", (row[:1] for row in commits))
-            # A commit that was known only from its note is now read from git.
-            fresh = each(row[1] for row in commits)
-            again = self.db.column("SELECT oid FROM digests WHERE oid IN ?", fresh)
-            self.db.many("REPLACE INTO undigested VALUES (?)", ((oid,) for oid in notable + again))

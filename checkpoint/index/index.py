@@ -3,14 +3,15 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from checkpoint.git.repo import Repo
-from checkpoint.index.db import Database
+from checkpoint.index.db import Database, each
 from checkpoint.index.deltas import Deltas
 from checkpoint.index.digests import Digest, Digests, followed
 from checkpoint.index.graph import Graph
 from checkpoint.model import Entry, Event, Progress
+from checkpoint.symbols.text import Version
 
 
 def quiet(what: str, done: int, total: int) -> None:
@@ -38,6 +39,8 @@ class Index:
         self.digests = Digests(self.graph, db, self.deltas, tips)
         #: Stamps a cached result that depends on everything.
         self.stamp = " ".join((at or "", *tips, self.deltas.stamp))
+        #: A file as it is at `at`.
+        self.committed = lru_cache(16)(self._committed)
 
     def checkpoints(self, oids: Iterable[str]) -> dict[str, Digest]:
         found = self.digests.of(oids)
@@ -55,9 +58,13 @@ class Index:
 
     def orphans(self) -> list[str]:
         """The noted commits that `at` does not reach, and that are old enough to be its originals."""
-        query = """SELECT DISTINCT oid, seq FROM notes LEFT JOIN commits USING (oid)
-            WHERE coalesce(notes.time, 0) <= (SELECT time + 86400 FROM commits WHERE oid = ?)"""
-        return [oid for oid, seq in self.db.rows(query, self.at) if not (seq and self.graph.reaches(seq))]
+        query = """SELECT DISTINCT oid FROM notes WHERE (seq IS NULL OR seq IN ?)
+            AND coalesce(time, 0) <= (SELECT time + 86400 FROM commits WHERE oid = ?)"""
+        return sorted(self.db.column(query, each(self.graph.unreached), self.at))
+
+    def _committed(self, path: str) -> Version:
+        source = self.repo.objects.read(f"{self.at}:{path}") or b""
+        return Version(path, "", source, self.deltas.symbols(path, source, "committed"))
 
     @cached_property
     def linked(self) -> list[str]:

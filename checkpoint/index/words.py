@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from checkpoint.index.db import each
 from checkpoint.index.digests import BATCH, Digest
@@ -11,6 +12,7 @@ from checkpoint.index.index import Index
 from checkpoint.model import ADVICE, Entry
 
 MAX_TERMS = 48
+SLACK = 1e-9  # for rounding
 #: The paths of a larger commit say nothing about its subject.
 MAX_PATHS = 8
 STOP_WORDS = frozenset(
@@ -23,9 +25,8 @@ STOP_WORDS = frozenset(
 
 def spread(text: str) -> str:
     """The text, followed by the parts of its camel-case names. The tokenizer splits at underscores itself."""
-    camels = " ".join(
-        re.findall(r"\b[a-zA-Z0-9]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z])\w*", text.replace("_", " "))
-    )
+    mixed = " ".join(filterfalse(str.islower, text.replace("_", " ").split()))
+    camels = " ".join(re.findall(r"\b[a-zA-Z0-9]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z])\w*", mixed))
     parts = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", camels)
     return f"{text} {parts}".encode(errors="replace").decode()
 
@@ -48,20 +49,24 @@ def best(index: Index, asked: Sequence[str], count: int, advice_only: bool) -> d
     """
     fill(index, advice_only)
     total = max(index.graph.size(), 1)
+    query, column = "SELECT rowid AS n FROM words WHERE words MATCH ?", "advice: " * advice_only
+    found = (set(index.db.numbers(query, column + term)) - index.graph.unreached for term in asked)
+    weighed = [(rarity(max(len(hits), 1), total), hits) for hits in sorted(found, key=len)]
+    left = whole = sum(weight for weight, _ in weighed)
     scores: dict[int, float] = {}
-    counts: dict[int, int] = {}
-    whole = 0.0
-    for term in asked:
-        query = f"advice: {term}" if advice_only else term
-        hits = index.graph.reached(index.db.column("SELECT rowid FROM words WHERE words MATCH ?", query))
-        whole += (weight := rarity(max(len(hits), 1), total))
-        for seq in hits:
+    lowest = 0.0
+    for weight, hits in weighed:
+        # Once the terms that are left cannot lift a commit among the best, they only add to known scores.
+        for seq in hits if left + SLACK >= lowest else hits & scores.keys():
             scores[seq] = scores.get(seq, 0) + weight
-            counts[seq] = counts.get(seq, 0) + 1
-    lowest = min(sorted(scores.values())[-count:], default=0)
+        left -= weight
+        lowest = sorted(scores.values())[-count] if len(scores) >= count else 0
     nodes = index.graph.numbered(seq for seq, score in scores.items() if score >= lowest)
     nodes.sort(key=lambda node: (scores[node.seq], node), reverse=True)
-    return {node: (scores[node.seq] / whole, counts[node.seq]) for node in nodes[:count]}
+    return {
+        node: (scores[node.seq] / whole, sum(node.seq in hits for _, hits in weighed))
+        for node in nodes[:count]
+    }
 
 
 def fill(index: Index, advice_only: bool = False) -> None:

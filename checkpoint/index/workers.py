@@ -1,9 +1,12 @@
 """Spread work on the index over the machine's cores."""
 
+import gc
 import os
 import signal
+import sqlite3
 from collections.abc import Callable, Sequence
-from functools import partial
+from contextlib import ExitStack
+from functools import cache, partial
 from typing import TypeVar
 
 from checkpoint.git.repo import Repo
@@ -11,6 +14,7 @@ from checkpoint.index.index import Index, opened, quiet
 from checkpoint.model import Gap
 
 Job = TypeVar("Job")
+_Place = tuple[str, str | None, tuple[str, ...]]
 MAX_WORKERS = 8
 #: Less work than this is done before a second process would have started.
 WORTH_SPREADING = 1500
@@ -32,9 +36,10 @@ def run(index: Index, what: str, work: Callable[[Index, Job], int], jobs: Sequen
     from multiprocessing import get_context
 
     place = (index.repo.cwd, index.at, index.deltas.sources.exclude)
-    pool = ProcessPoolExecutor(min(os.cpu_count() or 1, MAX_WORKERS), get_context("spawn"), _serve_parent)
+    cores = min(os.cpu_count() or 1, MAX_WORKERS)
+    pool = ProcessPoolExecutor(cores, get_context("spawn"), _serve_parent)
     try:
-        answers = pool.map(partial(_do, *place, work), [job for _, job in jobs])
+        answers = pool.map(partial(_do, place, work), [job for _, job in jobs])
         for (size, _), (count, gaps) in zip(jobs, answers, strict=True):
             result += count
             index.deltas.gaps += gaps
@@ -54,12 +59,21 @@ def _serve_parent() -> None:
             parent.join()
             os._exit(1)
 
+    gc.set_threshold(200_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=end_with_parent, daemon=True).start()
 
 
-def _do(
-    folder: str, at: str | None, exclude: tuple[str, ...], work: Callable[[Index, Job], int], job: Job
-) -> tuple[int, list[Gap]]:
-    with Repo(folder) as repo, opened(repo, at, None, exclude) as index:
+def _do(place: _Place, work: Callable[[Index, Job], int], job: Job) -> tuple[int, list[Gap]]:
+    index = _index(*place)[0]
+    try:
         return work(index, job), list(set(index.deltas.gaps))
+    except sqlite3.Error as error:
+        raise index.db.failure(error) from error
+
+
+@cache
+def _index(folder: str, at: str | None, exclude: tuple[str, ...]) -> tuple[Index, ExitStack]:
+    """It stays open for the worker's life, since what one job has read is of use to the next."""
+    stack = ExitStack()
+    return stack.enter_context(opened(stack.enter_context(Repo(folder)), at, None, exclude)), stack

@@ -8,7 +8,7 @@ from checkpoint.index.graph import Node
 from checkpoint.model import Change, Entry, Event, covers, is_prose, split_ref
 from checkpoint.recall.answer import Item, Result
 from checkpoint.recall.assess import assess
-from checkpoint.recall.lineage import onward
+from checkpoint.recall.fate import onward
 from checkpoint.recall.memory import SHORT_ID, Memory
 
 

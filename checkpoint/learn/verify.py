@@ -14,7 +14,7 @@ from checkpoint.learn.stock import Held
 from checkpoint.learn.trial import Refused, Run, Test
 from checkpoint.model import Change, Entry, Event, Progress, short_name
 from checkpoint.recall import memory as memories
-from checkpoint.recall.lineage import onward
+from checkpoint.recall.fate import onward
 from checkpoint.recall.memory import SHORT_ID, Memory
 from checkpoint.record.note import current_agent
 from checkpoint.store import config, ids, writer

@@ -6,8 +6,8 @@ from checkpoint.index.graph import Node
 from checkpoint.model import Entry, is_prose, split_ref
 from checkpoint.recall import fading
 from checkpoint.recall.answer import Item, Result
+from checkpoint.recall.fate import onward
 from checkpoint.recall.gather import Gathered
-from checkpoint.recall.lineage import onward
 from checkpoint.recall.memory import Memory
 from checkpoint.recall.subject import Subject
 

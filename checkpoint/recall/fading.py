@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from checkpoint.index.graph import Node
 from checkpoint.model import Event, counted
 from checkpoint.recall.answer import Item
-from checkpoint.recall.lineage import fate
+from checkpoint.recall.fate import fate
 from checkpoint.recall.memory import Memory
 from checkpoint.recall.standing import Standing
 from checkpoint.recall.strength import FLOOR
@@ -21,7 +21,7 @@ def idle_days(memory: Memory, item: Item, node: Node) -> int:
     if (item.on and not item.orphaned) or item.standing.reverted_by:
         return 0
     index = memory.index
-    times = [node.time, *(fate(index, node, on)[1].time for on in item.on[:MAX_ANCHORS])]
+    times = [node.time, *(fate(index, node, on).node.time for on in item.on[:MAX_ANCHORS])]
     for event, _ in item.standing.history:
         if event.kind in ("confirmed", "restored", "evidence"):
             seen = [at.time for at in index.graph.nodes([event.commit or ""]).values()]

@@ -32,7 +32,8 @@ class Gathered:
         #: For each item, the symbols whose lines say whether it still holds.
         self._watched: dict[Item, list[str]] = {}
         steps = dict(self.lineage.steps)
-        keys = [on_key(path) for path in (*{path for path, _ in self.lineage.versions}, *self._folders)]
+        self._paths = {path for path, _ in self.lineage.versions}
+        keys = [on_key(path) for path in (*self._paths, *self._folders)]
         anchored = memory.index.graph.nodes(memory.index.holding(keys))
         followed = subject.names | subject.outers
         nodes = {
@@ -114,7 +115,7 @@ class Gathered:
         """The folders around the file, and those that it left if they are gone."""
         objects, at = self.memory.repo.objects, self.memory.index.at
         now = _folders_of(self.subject.path)
-        before = {folder for path, _ in self.lineage.versions for folder in _folders_of(path)} - set(now)
+        before = {folder for path in self._paths for folder in _folders_of(path)} - set(now)
         return [*now, *(folder for folder in before if not objects.resolve(f"{at}:{folder}"))]
 
     def _add(self, node: Node, digest: Digest, changes: Changes) -> None:
@@ -165,7 +166,6 @@ class Gathered:
         subject = self.subject
         reach = subject.names if fallback else subject.names | subject.outers | {""}
         changed = {change.ref: (change, today) for change, today in changes}
-        paths = {path for path, _ in self.lineage.versions}
         names: list[str | None] = []
         gone = []
         for spelled in on:
@@ -177,7 +177,7 @@ class Gathered:
             elif fallback and not entry.on and not name:
                 # A commit too large to compare in full is anchored to its files.
                 names += [today for change, today in changes if change.path == path]
-            elif path in paths and entry.on:
+            elif path in self._paths and entry.on:
                 names += self._then(node, path, name)
         return list(dict.fromkeys(n for n in names if n is not None and n in reach)), gone
 

@@ -10,8 +10,8 @@ from checkpoint.model import Change, Entry, bare_name, is_prose, ref
 from checkpoint.recall import finish
 from checkpoint.recall.answer import Answer, Item, Result
 from checkpoint.recall.assess import result_of
+from checkpoint.recall.fate import onward
 from checkpoint.recall.gather import Gathered
-from checkpoint.recall.lineage import onward
 from checkpoint.recall.memory import Memory
 from checkpoint.recall.subject import Subject
 

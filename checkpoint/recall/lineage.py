@@ -2,12 +2,16 @@
 
 import heapq
 from typing import NamedTuple
+from zlib import crc32
 
+from checkpoint.index.db import shaped
 from checkpoint.index.graph import Node
 from checkpoint.index.index import Index
-from checkpoint.model import Change, Delta, FileChange, covers, split_ref
+from checkpoint.model import Change, Delta, FileChange
 from checkpoint.recall import inverses
 
+#: So many lineages of one file stay in the index.
+KEPT_PER_FILE = 8
 #: A path and a blob id.
 Version = tuple[str, str]
 #: From a symbol's name in some version to its name today. With the key "", the file itself is followed.
@@ -27,25 +31,45 @@ class Lineage(NamedTuple):
     inverses: dict[str, str]
 
 
-def trace(index: Index, start: dict[Version, Names], until: Node | None = None) -> Lineage:
+def trace(index: Index, start: dict[Version, Names], whole: bool, until: Node | None) -> Lineage:
     """The commits that changed these symbols, back to their origin or to `until`.
+
+    With `whole`, the changes to symbols that their file has since lost are included.
 
     A commit counts when it made a version that is already known to lead here. So a change that a merge threw
     away does not count, and one that was tried and reverted on a branch does.
     """
-    walk = _Walk(index, start, until)
-    walk.run()
-    walk.rejoin()
-    steps = [Step(node, changes) for node, changes in sorted(walk.steps.items(), reverse=True)]
-    made = sorted(walk.made, key=lambda pair: pair[0], reverse=True)
-    return Lineage(steps, walk.versions, inverses.find(index, made))
+    if until:
+        return _Walk(index, start, whole, until).run()
+    # A lineage stays as it is until a commit changes one of the files that it runs through.
+    asked = repr(sorted((version, sorted(names.items())) for version, names in start.items()))
+    slot = crc32(ascii([sorted(names) for names in start.values()]).encode()) % KEPT_PER_FILE
+    key, stamp = f"lineage {slot} {min(start, default=[''])[0]}", f"{index.deltas.stamp} {whole} {asked}"
+    if kept := index.db.get(key, stamp):
+        histories, steps, versions, undone = kept
+        if all(index.graph.changing(path) == seqs for path, seqs in histories.items()):
+            return Lineage([_thawed(*step) for step in steps], versions, undone)
+    found = _Walk(index, start, whole, None).run()
+    if not index.deltas.gaps:
+        histories = {path: index.graph.changing(path) for path in {path for path, _ in found.versions}}
+        steps = [
+            (tuple(n), [tuple(c) for c, _ in pairs], [today for _, today in pairs])
+            for n, pairs in found.steps
+        ]
+        index.db.put(key, (histories, steps, *found[1:]), stamp)
+    return found
+
+
+def _thawed(node: tuple[object, ...], changes: list[tuple[object, ...]], names: list[str | None]) -> Step:
+    return Step(Node._make(node), list(zip(shaped(Change, changes), names, strict=True)))
 
 
 _Touch = tuple[tuple[int, int], Node, FileChange, Delta]
 
 
 class _Walk:
-    def __init__(self, index: Index, start: dict[Version, Names], until: Node | None) -> None:
+    def __init__(self, index: Index, start: dict[Version, Names], whole: bool, until: Node | None) -> None:
+        self.whole = whole
         self.index = index
         self.until = until
         self.versions = dict(start)
@@ -59,7 +83,14 @@ class _Walk:
         for path, _ in start:
             self._follow(path, None)
 
-    def run(self) -> None:
+    def run(self) -> Lineage:
+        self._descend()
+        self._rejoin()
+        steps = [Step(node, changes) for node, changes in sorted(self.steps.items(), reverse=True)]
+        made = sorted(self.made, key=lambda pair: pair[0], reverse=True)
+        return Lineage(steps, self.versions, inverses.find(self.index, made))
+
+    def _descend(self) -> None:
         while self._queue:
             _, node, file, delta = touch = heapq.heappop(self._queue)
             names = self.versions.get((file.path, file.new))
@@ -69,7 +100,7 @@ class _Walk:
             else:
                 self._passed_over.append(touch)
 
-    def rejoin(self) -> None:
+    def _rejoin(self) -> None:
         """A merge also keeps one parent's file when that already holds the other's edit. Both edits count."""
         touches, self._passed_over = self._passed_over, []
         pairs = (pair for changes in self.steps.values() for pair in changes) if touches else ()
@@ -81,7 +112,7 @@ class _Walk:
             if names := {name: today for name, today in reached if today is not None}:
                 self.versions[file.path, file.new] = {**names, **self.versions.get((file.path, file.new), {})}
                 self._queue = touches
-        self.run()
+        self._descend()
 
     def _step(self, node: Node, file: FileChange, delta: Delta, names: Names) -> None:
         before = self.versions.get(delta.parents[0][:2], {})
@@ -95,7 +126,7 @@ class _Walk:
                 today = names.get(change.name)
                 if today and change.changes == ("added",):
                     self._restored[change.path, change.name, change.after] = today
-            if today is not None or "" in names:
+            if today is not None or (self.whole and "" in names):
                 self.steps.setdefault(node, []).append((change, today))
         self.made.append((node, delta))
         for path, blob, moved in delta.parents:
@@ -124,37 +155,3 @@ class _Walk:
         touches = [t for t in touches if t[0] >= self.until] if self.until else touches
         for (node, file), delta in zip(touches, self.index.deltas.of(touches), strict=True):
             heapq.heappush(self._queue, ((-node.depth, -node.time), node, file, delta))
-
-
-def onward(index: Index, node: Node, spelled: str) -> str | None:
-    """Where a symbol or file of one commit is at the index's commit; None if it is gone."""
-    return fate(index, node, spelled)[0]
-
-
-def fate(index: Index, node: Node, spelled: str) -> tuple[str | None, Node]:
-    """What `onward` gives, and the last commit that moved or deleted it."""
-    path, name = split_ref(spelled)
-    while not _exists(index, path, name):
-        later = [touch for touch in reversed(index.graph.touching(path)) if touch[0] > node]
-        for (step, file), delta in zip(later, index.deltas.of(later), strict=True):
-            leaves = not file.new or any(_leaves(change, path, name) for change in delta.changes)
-            node = step if leaves else node
-            if leaves and (
-                heirs := [c for c in index.deltas.changes(step) if split_ref(c.origin) == (path, name)]
-            ):
-                path, name = heirs[0].path, heirs[0].name
-                break
-        else:
-            return None, max([node, *index.graph.below(path)[:1]]) if path.endswith("/") else node
-    return f"{path}::{name}" if name else path, node
-
-
-def _leaves(change: Change, path: str, name: str) -> bool:
-    return split_ref(change.origin) == (path, name) or (change.name, change.changes) == (name, ("deleted",))
-
-
-def _exists(index: Index, path: str, name: str) -> bool:
-    if not name:
-        return index.repo.objects.resolve(f"{index.at}:{path.removeprefix('./')}") is not None
-    symbols = index.deltas.symbols(path, index.repo.objects.read(f"{index.at}:{path}") or b"", "committed")
-    return any(covers(name, symbol.name) for symbol in symbols)

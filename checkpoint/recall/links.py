@@ -9,8 +9,8 @@ from checkpoint.index.graph import Node
 from checkpoint.model import is_id, split_ref, wikilinks
 from checkpoint.recall.answer import Answer, Result
 from checkpoint.recall.assess import result_of
+from checkpoint.recall.fate import onward
 from checkpoint.recall.gather import Gathered
-from checkpoint.recall.lineage import onward
 from checkpoint.recall.memory import Memory
 from checkpoint.recall.subject import Subject
 

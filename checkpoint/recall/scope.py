@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 from checkpoint.derive.targets import Target
 from checkpoint.git import history
+from checkpoint.index import words
 from checkpoint.model import Gap, covers, split_ref
-from checkpoint.recall import related
 from checkpoint.recall.answer import Item
 from checkpoint.recall.memory import Memory
+from checkpoint.recall.places import places
 from checkpoint.recall.standing import RETIRED
 from checkpoint.recall.subject import Subject
 
@@ -52,17 +53,11 @@ def doctrine(
 ) -> list["Rule"]:
     """The rules in scope, the narrowest first. A task brings in those that share its words."""
     rules = memory.rules
-    if targets or task:
-        from checkpoint.index import words
-
+    if rules and (targets or task):
         texts = [" ".join((rule.name, rule.text, *rule.tags)) for rule in rules]
-        matched = words.relevance(texts if not targets else [], words.terms(task)) or [0] * len(rules)
+        matched = [0.0] * len(rules) if targets else words.relevance(texts, words.terms(task))
         folders = [target.path for target in targets if target.is_folder]
-        inside = (
-            [path for folder in folders for path in memory.snapshot.files(folder.removeprefix("./"))]
-            if rules
-            else []
-        )
+        inside = [path for folder in folders for path in memory.snapshot.files(folder.removeprefix("./"))]
         rules = [
             rule
             for rule, score in zip(rules, matched, strict=True)
@@ -113,7 +108,7 @@ def _in_folder(memory: Memory, folder: str) -> list[Target]:
             for e in d.entries
             for on in memory.anchor(e, node).on[:20]
         )
-        advised = dict.fromkeys((*(place.path for place in related.places(memory)), *stated))
+        advised = dict.fromkeys((*(place.path for place in places(memory)), *stated))
         recent = [path for path in memory.index.graph.last_changed(folder) if path in known]
         chosen = [path for path in advised if path in known][:MAX_ADVISED_FILES] + recent[
             :MAX_RECENT_FILES

@@ -45,7 +45,9 @@ class Subject:
         } - self.names
 
     def lineage(self, until: Node | None = None, also: frozenset[str] = frozenset()) -> Lineage:
-        found = trace(self.memory.index, self._committed({"", *self.names, *self.outers, *also}), until)
+        found = trace(
+            self.memory.index, self._committed({"", *self.names, *self.outers, *also}), self.whole, until
+        )
         self.memory.standings.inverses.update(found.inverses)
         return found
 
@@ -75,10 +77,7 @@ class Subject:
         committed = objects.read(blob) or b"" if blob and self.memory.snapshot.root else self.source
         self.edited = committed != self.source
         same = {(self.path, blob): {name: name for name in names}}
-        if blob and (
-            not self.edited
-            or names <= {"", *(s.name for s in index.deltas.symbols(self.path, committed, "committed"))}
-        ):
+        if blob and (not self.edited or names <= {"", *index.committed(self.path).symbols}):
             return same
         return self._before_edits(blob, names) if self.memory.snapshot.root else {}
 

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from checkpoint.derive.message import CUT, NOTABLE, entries, labelled, mentions, spell
+from checkpoint.derive.message import CUT, entries, labelled, mentions, spell
+from checkpoint.derive.notable import is_notable
 from checkpoint.git import history
 from checkpoint.git.repo import Repo
 from checkpoint.model import KINDS, Commit, Entry
@@ -184,7 +185,7 @@ def test_mentions():
     assert mentions(commit("See merge request group/project!15")).pull == 15
 
 
-def test_git_finds_every_notable_message(repo):
+def test_every_notable_message_is_told_at_a_glance():
     notable = [
         *ONE_GOTCHA,
         *REVERTS,
@@ -193,10 +194,8 @@ def test_git_finds_every_notable_message(repo):
         "### Why?\na",
         "Ruled-out: a",
     ]
-    for body in [*notable, "That is why the limit was reverted."]:
-        repo.git("commit", "--allow-empty", "--cleanup=verbatim", "-m", f"Subject\n\n{body}")
-    found = repo.git("rev-list", "-i", "-E", *(f"--grep={pattern}" for pattern in NOTABLE), "HEAD")
-    assert found == repo.git("rev-list", "HEAD^")
+    assert [body for body in notable if not is_notable(f"Subject\n\n{body}\n")] == []
+    assert not is_notable("Subject\n\nThat is why the limit was reverted.\n")
 
 
 def entry(text, on=(), kind="gotcha"):
