@@ -93,7 +93,7 @@ class Store:
             if not stored:
                 self._prune()
             if conversation.dump() != stored:
-                files.write(self.path, conversation.dump())
+                files.write(self.path, conversation.dump(), durable=False)
 
     def _prune(self) -> None:
         for file in os.scandir(self.folder):

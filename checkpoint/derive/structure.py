@@ -70,16 +70,13 @@ def _detail(change: Change) -> Json:
 
 def _ranges(sources: Sources, file: FileChange) -> list[list[int]]:
     """The runs of lines in the new version whose text is in no old one."""
-    old = {line for blob in file.old for line in text.split_lines(sources.content(file.path, blob))}
+    new = text.split_lines(sources.content(file.path, file.new))
+    fresh = set(new).difference(*(text.split_lines(sources.content(file.path, blob)) for blob in file.old))
     runs: list[list[int]] = []
-    reach = -1
-    for number, line in enumerate(text.split_lines(sources.content(file.path, file.new)), 1):
-        if line.strip() and line not in old:
-            if reach == number - 1:
-                runs[-1][1] = number
-            else:
-                runs.append([number, number])
-            reach = number
-        elif reach == number - 1 and not text.WORD.search(line):
-            reach = number
+    for number in [n for n, line in enumerate(new, 1) if line in fresh and line.strip()]:
+        # Lines with no word in them do not end a run.
+        if runs and not any(map(text.WORD.search, new[runs[-1][1] : number - 1])):
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
     return runs[:MAX_RANGES]

@@ -21,11 +21,12 @@ T = TypeVar("T")
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
 #: Raise this when the same history would give other rows.
-LAYOUT = 6
+LAYOUT = 7
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS commits (
     seq INTEGER PRIMARY KEY, oid TEXT UNIQUE, depth INT, time INT,
-    parents TEXT, first INT, second INT, files INT);
+    parents TEXT, first INT, second INT, files INT, authored INT);
+CREATE INDEX IF NOT EXISTS times ON commits (authored);
 CREATE INDEX IF NOT EXISTS children ON commits (first);
 CREATE INDEX IF NOT EXISTS merges ON commits (second) WHERE second IS NOT NULL;
 CREATE TABLE IF NOT EXISTS tips (oid TEXT UNIQUE, reach BLOB);
@@ -36,7 +37,6 @@ CREATE TABLE IF NOT EXISTS deltas (path BLOB, seq INT, data BLOB, UNIQUE (path, 
 CREATE TABLE IF NOT EXISTS notes (
     oid TEXT, slot INT, blob TEXT, time INT, seq INT, PRIMARY KEY (oid, slot, blob)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS noted ON notes (seq);
-CREATE INDEX IF NOT EXISTS authored ON notes (time);
 CREATE TABLE IF NOT EXISTS digests (oid TEXT UNIQUE, data BLOB);
 CREATE TABLE IF NOT EXISTS undigested (oid TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS facts (key TEXT, oid TEXT, PRIMARY KEY (key, oid)) WITHOUT ROWID;

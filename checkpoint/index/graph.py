@@ -60,6 +60,15 @@ class Graph:
     def numbered(self, seqs: Iterable[int]) -> list[Node]:
         return self._nodes("seq IN ?", each(seqs))
 
+    def authored(self, times: Iterable[int]) -> dict[int, list[Node]]:
+        """The commits with each of these author's times, oldest first. Most rewrites keep that time."""
+        found: dict[int, list[Node]] = {}
+        query = f"SELECT authored, {_NODE} FROM commits WHERE authored IN ? ORDER BY depth, time, oid"
+        for time, *row in self.db.rows(query, each(times)):
+            if self.reaches(row[3]):
+                found.setdefault(time, []).append(Node(*row))
+        return found
+
     def everything(self) -> list[Node]:
         return sorted(self._nodes("1"))
 

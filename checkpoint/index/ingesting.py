@@ -18,6 +18,7 @@ Changed = dict[str, list[FileChange]]
 class _Listed(NamedTuple):
     oid: str
     time: int
+    authored: int
     parents: list[str]
     message: str
 
@@ -26,7 +27,7 @@ def ingest(repo: Repo, db: Database, at: str, tips: Sequence[str], progress: Pro
     """Index the commits that `at` reaches and `tips` do not, and return how many they are."""
     options = ("--ignore-missing", "--topo-order", "--reverse", "--no-commit-header", "--encoding=UTF-8")
     asked = history.lines([at, *(f"^{tip}" for tip in tips)])
-    out = repo.run("rev-list", *options, "--format=%x00%H %ct %P%n%B", "--stdin", input=asked)
+    out = repo.run("rev-list", *options, "--format=%x00%H %ct %at %P%n%B", "--stdin", input=asked)
     listed = list(map(_listed, out.split(b"\0")[1:]))
     known = _known(db, (commit.oid for commit in listed))
     fresh = [commit for commit in listed if commit.oid not in known]
@@ -40,8 +41,8 @@ def ingest(repo: Repo, db: Database, at: str, tips: Sequence[str], progress: Pro
 
 def _listed(record: bytes) -> _Listed:
     head, _, message = record.partition(b"\n")
-    oid, time, parents = head.decode().split(" ", 2)
-    return _Listed(oid, int(time or 0), parents.split(), message.decode(errors="replace"))
+    oid, time, authored, parents = head.decode().split(" ", 3)
+    return _Listed(oid, int(time or 0), int(authored or 0), parents.split(), message.decode(errors="replace"))
 
 
 def _read_all(repo: Repo, batches: Sequence[list[_Listed]]) -> Iterator[Changed]:
@@ -80,17 +81,17 @@ def _store(db: Database, batch: list[_Listed], changed: Changed) -> None:
         known = _known(db, {oid for commit in batch for oid in (commit.oid, *commit.parents)})
         seq = last = db.column("SELECT coalesce(max(seq), 0) FROM commits")[0]
         commits, files = [], []
-        for oid, time, parents, _ in batch:
+        for oid, time, authored, parents, _ in batch:
             if oid not in known:
                 seq += 1
                 seqs = [known[parent][0] for parent in parents]
                 depth = 1 + max([known[parent][1] for parent in parents], default=0)
                 known[oid] = seq, depth
                 own = changed.get(oid, [])
-                first, second = [*seqs, None, None][:2]
-                commits.append((seq, oid, depth, time, " ".join(map(str, seqs)), first, second, len(own)))
+                first, second, spelled = *[*seqs, None, None][:2], " ".join(map(str, seqs))
+                commits.append((seq, oid, depth, time, spelled, first, second, len(own), authored))
                 files += [(seq, os.fsencode(path), " ".join(old), new) for path, old, new in own]
-        db.many("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", commits)
+        db.many("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", commits)
         db.many("INSERT INTO files VALUES (?, ?, ?, ?)", files)
         db.rows("INSERT INTO unsearched SELECT seq FROM commits WHERE seq > ?", last)
         db.many("REPLACE INTO undigested VALUES (?)", ((oid,) for oid in notable))

@@ -1,7 +1,7 @@
 """Place orphans branch by branch, since a squash holds only a branch's net change."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from checkpoint.derive import carry, placement
@@ -11,8 +11,8 @@ from checkpoint.index.db import each
 from checkpoint.index.digests import Digest
 from checkpoint.index.graph import Node
 from checkpoint.index.index import Index
-from checkpoint.index.successors import SLACK_SECONDS, Search, Verdict
-from checkpoint.model import Change, Entry, Event, Link, identity
+from checkpoint.index.successors import Search, Verdict
+from checkpoint.model import Change, Entry, Event, Link
 from checkpoint.store.ids import stable_id
 
 #: How many commits of one branch are taken together.
@@ -60,7 +60,6 @@ class Orphans:
                 self.linked.setdefault(link.origin, []).append(oid)
 
     def place(self, oids: Sequence[str]) -> tuple[list[Placed], dict[str, tuple[str, ...]]]:
-        self.since = min(self.digests[oid].commit.time for oid in oids) - SLACK_SECONDS
         cargoes: dict[str, list[tuple[str, str, Cargo]]] = {}
         unclear: dict[str, tuple[str, ...]] = {}
         remaining = set(oids)
@@ -100,11 +99,10 @@ class Orphans:
         db, gaps, search = self.index.db, self.index.deltas.gaps, self.search
         forks = [parent for oid in series for parent in self.digests[oid].commit.parents]
         base = max(self.index.graph.nodes(forks).values(), default=None)
-        # A rewrite of all history leaves no base, and may have changed every path.
-        known = {} if base else self._by_identity
-        twins = {oid: known.get(identity(self.digests[oid].commit), []) for oid in series}
+        same_time = self.index.graph.authored(self.digests[oid].commit.time for oid in series)
+        peers = {oid: same_time.get(self.digests[oid].commit.time, []) for oid in series}
         query = "SELECT DISTINCT blob FROM notes WHERE oid IN ? ORDER BY blob"
-        inputs = (base and base.oid, [(self.linked.get(oid), [n.oid for n in twins[oid]]) for oid in series])
+        inputs = (base and base.oid, [(self.linked.get(oid), [n.oid for n in peers[oid]]) for oid in series])
         key = f"verdicts {series[-1]}"
         stamp = stable_id(self.index.deltas.stamp, repr(inputs), *db.column(query, each(series)))
         if (kept := db.get(key, stamp)) and search.answers(kept[0]) == kept[1]:
@@ -113,7 +111,7 @@ class Orphans:
                 for oid, (landings, *rest) in kept[2].items()
             }
         before, search.asked = len(gaps), set()
-        verdicts = self._decide(series, base, twins)
+        verdicts = self._decide(series, base, peers)
         if len(gaps) == before:
             asked = sorted(search.asked)
             plain = {o: ({n: tuple(at) for n, at in v.landings.items()}, *v[1:]) for o, v in verdicts.items()}
@@ -121,7 +119,7 @@ class Orphans:
         return verdicts
 
     def _decide(
-        self, series: Sequence[str], base: Node | None, twins: Mapping[str, list[Node]]
+        self, series: Sequence[str], base: Node | None, peers: Mapping[str, list[Node]]
     ) -> dict[str, Verdict]:
         traces = placement.traces({oid: self.changes(oid) for oid in series})
         verdicts = {}
@@ -129,12 +127,9 @@ class Orphans:
             if oid in self.linked:
                 verdicts[oid] = self._at(trace, self.linked[oid][-1], "an earlier link")
             else:
-                commit, known = self.digests[oid].commit, twins[oid]
-                if not trace.changes:
-                    # An empty commit has no path to search by, so any new commit may be its successor.
-                    known = self._by_identity.get(identity(commit), [])
-                    self.search.asked.add(("at", ""))
-                verdicts[oid] = self.search.verdict(commit, trace, base, known)
+                # An empty commit has no path to search by, and a rewrite of all history may move all.
+                known = peers[oid] if not (base and trace.changes) else []
+                verdicts[oid] = self.search.verdict(self.digests[oid].commit, trace, base, known)
         own = dict(verdicts)
         for oid, trace in traces.items():
             # A leader that was only replayed shows that this commit was dropped, not squashed.
@@ -189,19 +184,3 @@ class Orphans:
             if entries := [fresh.pop(e.id)._replace(link=id) for e in cargo.entries if e.id in fresh]:
                 link = Link(id, origin, evidence, "checkpoint", commit.date)
                 yield Placed(link, commit.oid, entries, [event for event in cargo.events if event in unsent])
-
-    @cached_property
-    def _by_identity(self) -> dict[tuple[str, int, str], list[Node]]:
-        """The reachable commits that have the author's time of some orphan."""
-        times = {digest.commit.time for digest in self.digests.values()}
-        options = (f"--max-age={max(self.since, 1)}", "--no-commit-header", "--format=%H %at")
-        rows = (
-            line.partition(" ")
-            for line in self.index.repo.text("rev-list", *options, str(self.index.at), "--").splitlines()
-        )
-        nodes = self.index.graph.nodes(oid for oid, _, time in rows if int(time or 0) in times)
-        self.search.load(nodes)
-        found: dict[tuple[str, int, str], list[Node]] = {}
-        for oid, node in nodes.items():
-            found.setdefault(identity(self.search.commits[oid]), []).append(node)
-        return found

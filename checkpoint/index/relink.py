@@ -66,8 +66,9 @@ def _search(index: Index) -> tuple[list["Placed"], dict[str, tuple[str, ...]], d
     wanted = {oid: {e.id for e in d.entries if not is_instruction(e)} for oid, d in digests.items()}
     ids = {id for own in wanted.values() for id in own}
     # A plain note is not read until it is needed, and a rewrite that keeps an id keeps the author's time.
-    query = "SELECT DISTINCT oid FROM notes WHERE time IN ?"
-    peers = index.graph.nodes(index.db.column(query, each({d.commit.time for d in digests.values()})))
+    same_time = index.graph.authored({d.commit.time for d in digests.values()}).values()
+    query = "SELECT DISTINCT oid FROM notes WHERE oid IN ?"
+    peers = index.db.column(query, each(node.oid for nodes in same_time for node in nodes))
     holders = index.digests.of({*peers, *index.graph.nodes(index.digests.holding(f"id {id}" for id in ids))})
     served = {id for d in holders.values() for id in (*d.aliases, *(entry.id for entry in d.entries))}
     unsettled = [oid for oid in digests if not wanted[oid] <= served]

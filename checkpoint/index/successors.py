@@ -75,7 +75,6 @@ class Search:
         ask: dict[str, Callable[[str], object]] = {
             "path": self._touches,
             "pushed": self._was_never_pushed,
-            "at": lambda _: self.index.at,
         }
         return [ask[what](of) for what, of in asked]
 

@@ -9,15 +9,19 @@ from checkpoint.errors import CheckpointError
 LOCK_SECONDS = 60.0
 
 
-def write(path: str, data: bytes) -> None:
-    """Replace a file in one step, so that a reader sees all of the old content or all of the new."""
+def write(path: str, data: bytes, durable: bool = True) -> None:
+    """Replace a file in one step, so that a reader sees all of the old content or all of the new.
+
+    What a power cut may take need not be `durable`, and is then spared the wait for the disk.
+    """
     os.makedirs(os.path.dirname(path), exist_ok=True)
     partial = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
         with open(partial, "wb") as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(partial, path)
     finally:
         remove(partial)

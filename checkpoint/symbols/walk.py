@@ -2,6 +2,9 @@
 
 import re
 from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
 from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser
@@ -39,9 +42,19 @@ def load(name: str) -> Grammar:
         **dict.fromkeys(entry.constants.split(), rules.constant),
         **{node: getattr(rules, rule) for node, rule in (pair.split(":") for pair in entry.rules.split())},
     }
-    language = Language(getattr(__import__(module), function)())
+    language = Language(getattr(_binding(module), function)())
     Parser(language)  # rejects a grammar built for another version of tree-sitter
     return Grammar(language, table, re.compile(entry.nested) if entry.nested else None)
+
+
+def _binding(package: str) -> ModuleType:
+    """A grammar's compiled module alone. The package around it takes a tenth of a commit hook to import."""
+    found = find_spec(package)
+    spec = found and PathFinder.find_spec(f"{package}._binding", found.submodule_search_locations or [])
+    if not (spec and spec.loader):
+        raise ImportError(f"{package} is not installed")
+    spec.loader.exec_module(module := module_from_spec(spec))
+    return module
 
 
 def _tree(source: bytes, language: Language) -> Node | None:
