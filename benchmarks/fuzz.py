@@ -11,7 +11,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["checkpoint"]):
-    from checkpoint.derive import message
+    from checkpoint.derive import bullets, labels, message
     from checkpoint.model import Commit, Entry, Event, Link, Tombstone
     from checkpoint.store import notes
     from checkpoint.store.redact import redact
@@ -54,7 +54,7 @@ def check(data: bytes) -> None:
     commit = Commit(ID, (ID, ID), "A", "a@example.com", DATE, 0, subject, body)
     message.mentions(commit)
     for entry in message.entries(commit):
-        assert message.labelled(message.spell(entry)) == [(entry.kind, entry.text, entry.on)]
+        assert labels.labelled(bullets.spell(entry)) == [(entry.kind, entry.text, entry.on)]
 
 
 def main() -> None:

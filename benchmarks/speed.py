@@ -218,11 +218,17 @@ class Bench:
         start = self.run("git", "rev-parse", "HEAD").strip()
         self.run("checkpoint", "install")
         plain = ("git", "-c", f"core.hooksPath={os.devnull}")
+        chance = random.Random(1)
 
         def commit(git=("git",)):
             lines = (self.repo / self.file).read_bytes().split(b"\n")
-            lines[len(lines) // 2] += b" "
-            lines.insert(len(lines) // 2, lines[len(lines) // 2 - 1])
+            # A line in the middle of a block can be repeated without breaking the syntax.
+            margins = [len(line) - len(line.lstrip()) for line in lines]
+            inner = [
+                n for n in range(1, len(lines) - 1) if 0 < margins[n - 1] == margins[n] == margins[n + 1]
+            ]
+            at = chance.choice(inner or [0])
+            lines.insert(at, lines[at])
             (self.repo / self.file).write_bytes(b"\n".join(lines))
             taken = self.seconds(*git, "commit", "-q", "-m", "Repeat a line\n\nWhy: to measure", self.file)
             return self.settled(git, taken)

@@ -1,6 +1,6 @@
 """The product's words as types. They are tuples because `dataclasses` costs a hook 30 ms to import."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -12,6 +12,9 @@ KINDS = ("correction", "constraint", "gotcha", "procedure", "rejected", "rationa
 ADVICE = KINDS[:4]
 #: A fallback anchor over more symbols than this is wide.
 WIDE = 3
+#: Ids are printed with this many digits, and looked up by this many, the fewest that a message may give.
+SHORT_ID, PREFIX = 8, 7
+BYTES_PER_TOKEN = 4
 
 
 class Gap(NamedTuple):
@@ -168,9 +171,25 @@ def is_prose(entry: Entry) -> bool:
     return entry.kind == "rationale" and entry.source == "message"
 
 
-def is_id(text: str) -> bool:
-    """Whether a text could be the start of an entry's or a commit's id, as prose would give it."""
-    return len(text) >= 7 and not text.strip("0123456789abcdef")
+def is_id(text: str, digits: int = PREFIX) -> bool:
+    """Whether a text could be the start of an entry's or a commit's id."""
+    return len(text) >= digits and not text.strip("0123456789abcdef")
+
+
+def who(record: Entry | Event) -> str:
+    """As in "codex for NAME", where an agent said it."""
+    person = record.author if isinstance(record, Entry) else record.actor
+    return " for ".join(name[:60] for name in (record.agent, person) if name)
+
+
+def wording(entry: Entry) -> tuple[str, str]:
+    """Equal for entries that say the same, however their lines are wrapped."""
+    return entry.kind, " ".join(entry.text.split())
+
+
+def retracted(events: Iterable[Event]) -> set[str]:
+    """The ids of the links and entries that these events take back."""
+    return {event.entry for event in events if event.kind == "retracted"}
 
 
 def counted(number: int, noun: str) -> str:
@@ -218,3 +237,14 @@ def short_name(name: str) -> str:
 def covers(outer: str, name: str) -> bool:
     """Whether `name` is the symbol `outer`, one of its overloads, or a member of it."""
     return name == outer or name.startswith((outer + ".", outer + "("))
+
+
+def within(spelled: str, anchor: Iterable[str]) -> bool:
+    """Whether a symbol or file is, or lies in, any part of an anchor."""
+    path, name = split_ref(spelled)
+    return any(
+        path.startswith(place.removeprefix("./"))
+        if place.endswith("/")
+        else path == place and (not outer or covers(outer, name))
+        for place, outer in map(split_ref, anchor)
+    )

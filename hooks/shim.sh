@@ -26,12 +26,6 @@ rebasing() {
         { [ -d "$git_dir/rebase-apply" ] && [ ! -e "$git_dir/rebase-apply/applying" ]; }
 }
 
-has_drafts() {
-    for draft in "$state"/drafts/*.json .checkpoint/drafts/*.json; do
-        [ -e "$draft" ] && return
-    done
-}
-
 # The framework is uninstalled, or this branch has a config that does not ask for the hooks.
 stood_down() {
     [ -n "$framework" ] || return 1
@@ -62,7 +56,7 @@ prepare-commit-msg:*)
     ;;
 post-commit:* | post-applypatch:* | post-rewrite:amend)
     # The post-rewrite at the end of the rebase records all of its commits at once.
-    rebasing && ! has_drafts && exit 0
+    rebasing && exit 0
     ;;
 esac
 

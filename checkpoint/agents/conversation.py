@@ -8,19 +8,18 @@ from contextlib import contextmanager, suppress
 from zlib import adler32, crc32
 
 from checkpoint.agents.workspace import Workspace
+from checkpoint.model import SHORT_ID
 from checkpoint.store import files
 
 KEPT_SECONDS = 14 * 86400
 LOCK_SECONDS = 0.25
-#: Commands print this much of an id.
-_DIGITS = 8
 
 
 class Ids(list[str]):
     """Knows an entry by its printed id as well as by its full one."""
 
     def __contains__(self, id: object) -> bool:
-        return super().__contains__(id) or super().__contains__(str(id)[:_DIGITS])
+        return super().__contains__(id) or super().__contains__(str(id)[:SHORT_ID])
 
 
 class Conversation:

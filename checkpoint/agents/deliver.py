@@ -6,7 +6,7 @@ from checkpoint.agents import advice, observe
 from checkpoint.agents.conversation import Conversation, Ids
 from checkpoint.agents.hook import Question
 from checkpoint.agents.lookup import Found
-from checkpoint.model import ADVICE, is_prose
+from checkpoint.model import ADVICE, BYTES_PER_TOKEN, is_prose
 from checkpoint.store.config import Config
 from checkpoint.store.inert import inert, one_line
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 #: One answer, in bytes. Clients cut or replace a text of about 10,000 characters.
 MAX_BYTES = 8800
-BYTES_PER_TOKEN = 4  # as in recall, which a start without doctrine need not import
 #: The shares of a conversation's budget after which history, and then all but denials, is no longer served.
 HISTORY_SHARE = 0.5
 PUSHED_SHARE = 0.8

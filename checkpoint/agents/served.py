@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from checkpoint.agents.clients import CLIENTS
 from checkpoint.agents.events import Event
-from checkpoint.model import Json
+from checkpoint.model import Json, counted
 from checkpoint.store import files, ids
 from checkpoint.store.redact import redact
 
@@ -47,6 +47,5 @@ def last(folder: str) -> dict[str, Json]:
 def describe(client: str, line: Json | None) -> str:
     if not line:
         return f"nothing delivered yet. {CLIENTS[client].next_step}"
-    count = len(line["entries"])
-    what = f"{count} {'entry' if count == 1 else 'entries'}" + f" for {line['target']}" * bool(line["target"])
+    what = counted(len(line["entries"]), "entry") + f" for {line['target']}" * bool(line["target"])
     return f"last delivery {line['date'][:16].replace('T', ' ')} UTC, {line['action']}, {what}"

@@ -16,6 +16,7 @@ from checkpoint.errors import CheckpointError, UsageError
 from checkpoint.git.repo import Repo
 from checkpoint.index.db import rebuilding
 from checkpoint.learn import feedback as feedbacks
+from checkpoint.model import SHORT_ID
 from checkpoint.recall import as_text, history, in_full
 from checkpoint.recall import context as contexts
 from checkpoint.recall import memory as memories
@@ -118,7 +119,7 @@ class Tools:
         with Repo(self.folder) as repo:
             stated = notes.state(repo, statements, on, commit or None, supersedes, test, agent=self._who(ctx))
         where = f"added to {stated.commit[:7]}" if stated.commit else "waits for the next commit"
-        lines = [f"{entry.kind} {entry.id[:8]}: {where}" for entry in stated.entries]
+        lines = [f"{entry.kind} {entry.id[:SHORT_ID]}: {where}" for entry in stated.entries]
         return "\n".join(lines + ["A credential was masked before it was stored."] * stated.masked)
 
     def feedback(

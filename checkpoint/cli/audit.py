@@ -14,8 +14,8 @@ from collections.abc import Iterator
 
 from checkpoint.cli import output, reading
 from checkpoint.learn import audit
+from checkpoint.model import SHORT_ID
 from checkpoint.recall import wording
-from checkpoint.recall.memory import SHORT_ID
 from checkpoint.store.inert import one_line
 
 MAX_SERVED = 50

@@ -31,10 +31,7 @@ def run(args: argparse.Namespace) -> None:
         finish(repo)
         done = backfill(repo, args.range, args.notes, progress)
     if args.json:
-        warnings = [gap._asdict() for gap in done.gaps]
-        output.print_json(
-            {"version": 1, "commits": done.commits, "recorded": done.recorded, "warnings": warnings}
-        )
+        output.print_result({"commits": done.commits, "recorded": done.recorded}, done.gaps)
         return
     for gap in done.gaps[:MAX_WARNINGS]:
         output.warn(gap.message)

@@ -15,7 +15,7 @@ import sys
 from checkpoint.cli import output, reading
 from checkpoint.errors import CheckpointError, UsageError
 from checkpoint.git.repo import Repo
-from checkpoint.model import Gap
+from checkpoint.model import SHORT_ID, Gap
 from checkpoint.record import forget, purge
 
 _SAID = {"dropped": "dropped the draft", "retracted": "retracted", "unchanged": "already retracted:"}
@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         output.print_result({"id": entry.id, "outcome": outcome})
     else:
-        output.say(f"{_SAID[outcome]} {entry.kind} {entry.id[:8]}")
+        output.say(f"{_SAID[outcome]} {entry.kind} {entry.id[:SHORT_ID]}")
     return 0
 
 
@@ -67,7 +67,7 @@ def _purge(args: argparse.Namespace) -> int:
         commits = ", ".join(oid[:7] for oid in copies.messages[:10])
         gaps.append(Gap("in-message", f"the text is also in the message of {commits}, which stays as it is"))
     if copies.quoting:
-        others = ", ".join(sorted(other[:8] for other in copies.quoting)[:10])
+        others = ", ".join(sorted(other[:SHORT_ID] for other in copies.quoting)[:10])
         gaps.append(Gap("quoted", f"the text is also part of {others}; purge each of those too"))
     if args.json:
         where = {"ids": sorted(copies.ids), "remotes": remotes, "messages": copies.messages}
@@ -75,13 +75,13 @@ def _purge(args: argparse.Namespace) -> int:
     else:
         more = f" and {len(copies.ids) - 1} more with the same text" * (len(copies.ids) > 1)
         places = " and on ".join(["here", *remotes])
-        output.print_lines([f"purged {id[:8]}{more} from the notes history {places}"], gaps)
+        output.print_lines([f"purged {id[:SHORT_ID]}{more} from the notes history {places}"], gaps)
     return int(any(gap.code == "remote-failed" for gap in gaps))
 
 
 def _on_remotes(repo: Repo, id: str, seconds: int, agreed: bool) -> tuple[list[str], list[Gap]]:
     replaced, gaps = [], []
-    again = f"`checkpoint forget {id[:8]} --purge --yes`"
+    again = f"`checkpoint forget {id[:SHORT_ID]} --purge --yes`"
     for name in forget.sharing(repo):
         if not (agreed or _confirmed(name)):
             gaps.append(Gap("remote-history", f"{name} may still hold the text; {again} erases it there"))

@@ -19,12 +19,11 @@ Examples:
 import argparse
 from collections import Counter
 
-from checkpoint.cli.output import add_json, print_json, say, warn
+from checkpoint.cli.output import add_json, fields, print_result, say, warn
 from checkpoint.git.repo import Repo
+from checkpoint.model import SHORT_ID, Gap, counted
 from checkpoint.record import importers
 from checkpoint.store.inert import one_line
-
-_SHOWN = ("id", "kind", "text", "on", "author", "date", "agent", "source")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,26 +44,24 @@ def run(args: argparse.Namespace) -> None:
     with Repo() as repo:
         done = importers.run(repo, args.source, args.files, args.dry_run)
     if args.json:
-        print_json(
-            {
-                "version": 1,
-                "dry_run": args.dry_run,
-                "added": [{"commit": oid, **{k: getattr(e, k) for k in _SHOWN}} for oid, e in done.added],
-                "known": done.known,
-                "warnings": [{"code": "import", "message": message} for message in done.warnings],
-            }
-        )
+        added = [{"commit": oid, **fields(entry)} for oid, entry in done.added]
+        gaps = [Gap("import", message) for message in done.warnings]
+        print_result({"dry_run": args.dry_run, "added": added, "known": done.known}, gaps)
         return
     for message in done.warnings:
         warn(message)
     if args.dry_run:
         for oid, entry in done.added:
             anchors = ", ".join(entry.on) or "what that commit changed"
-            say(one_line(f"{entry.kind.upper()} {entry.id[:8]} {entry.author}, {oid[:7]}, on {anchors}"))
+            say(
+                one_line(
+                    f"{entry.kind.upper()} {entry.id[:SHORT_ID]} {entry.author}, {oid[:7]}, on {anchors}"
+                )
+            )
             say(f'  "{one_line(entry.text)}"')
     sources = ", ".join(f"{name} {n}" for name, n in Counter(e.source for _, e in done.added).items())
     if done.added:
-        count = f"{len(done.added)} {'entry' if len(done.added) == 1 else 'entries'} ({sources})"
+        count = f"{counted(len(done.added), 'entry')} ({sources})"
         say(
             f"Would import {count}." if args.dry_run else f"Imported {count}. `checkpoint sync` shares notes."
         )

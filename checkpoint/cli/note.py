@@ -13,8 +13,9 @@ Examples:
 import argparse
 from functools import partial
 
-from checkpoint.cli.output import add_json, print_json, say, warn
+from checkpoint.cli.output import add_json, fields, print_json, say, warn
 from checkpoint.git.repo import Repo
+from checkpoint.model import SHORT_ID
 from checkpoint.record import note, pending
 
 _OPTIONS = {
@@ -25,7 +26,6 @@ _OPTIONS = {
     "correction": ("correction", "a mistake, and what is right"),
     "procedure": ("procedure", "the steps of a recurring job"),
 }
-_SHOWN = ("id", "kind", "text", "on", "author", "date", "agent", "source", "supersedes", "test", "confidence")
 
 
 def _statement(kind: str, text: str) -> tuple[str, str]:
@@ -56,10 +56,10 @@ def run(args: argparse.Namespace) -> None:
     if stated.masked:
         warn("a credential was masked before it was stored")
     if args.json:
-        entries = [{key: getattr(entry, key) for key in _SHOWN} for entry in stated.entries]
+        entries = [fields(entry, "supersedes", "test", "confidence") for entry in stated.entries]
         print_json({"version": 1, "commit": stated.commit, "masked": stated.masked, "entries": entries})
         return
     where = f"added to {stated.commit[:7]}" if stated.commit else "waits for your next commit"
     for entry in stated.entries:
         on = f" on {', '.join(entry.on)}" if entry.on else ""
-        say(f"{entry.kind} {entry.id[:8]}{on}: {where}")
+        say(f"{entry.kind} {entry.id[:SHORT_ID]}{on}: {where}")

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from checkpoint.model import Gap, Json, Progress
+from checkpoint.model import Entry, Gap, Json, Progress
 from checkpoint.store.inert import inert
 
 
@@ -18,6 +18,12 @@ def print_json(data: object, compact: bool = False) -> None:
     import json
 
     print(json.dumps(data, indent=2 if sys.stdout.isatty() and not compact else None))
+
+
+def fields(entry: Entry, *more: str) -> Json:
+    """An entry as it was stated, for JSON."""
+    keys = ("id", "kind", "text", "on", "author", "date", "agent", "source", *more)
+    return {key: getattr(entry, key) for key in keys}
 
 
 def print_result(data: Json, gaps: Iterable[Gap] = ()) -> None:

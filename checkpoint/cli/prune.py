@@ -14,9 +14,8 @@ import argparse
 from checkpoint.cli import output, reading
 from checkpoint.errors import UsageError
 from checkpoint.learn import prune
-from checkpoint.model import counted
+from checkpoint.model import SHORT_ID, counted
 from checkpoint.recall import as_json, wording
-from checkpoint.recall.memory import SHORT_ID
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -12,11 +12,11 @@ Examples:
 import argparse
 import sys
 
-from checkpoint.cli.output import add_json, print_json, say
+from checkpoint.cli.output import add_json, print_result, say
 from checkpoint.errors import CheckpointError
 from checkpoint.git import history
 from checkpoint.git.repo import Repo
-from checkpoint.model import Entry
+from checkpoint.model import Entry, Gap
 from checkpoint.record import handoff
 from checkpoint.store import reader
 
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
             uncommitted.apply(repo, patch)
         if args.json:
             listed = [handoff.as_json(repo, entry) for entry in entries]
-            print_json({"version": 1, "branch": branch, "handoffs": listed, "warnings": _gaps(repo)})
+            print_result({"branch": branch, "handoffs": listed}, _gaps(repo))
         elif args.patch and not sys.stdout.isatty():
             sys.stdout.buffer.write(patch.encode())
         elif args.patch:
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
             others = ", ".join(handoff.branches(repo))
             say(f"{branch} has no open handoff." + f" These have one: {others}" * bool(others))
             for gap in _gaps(repo):
-                say(f"Partial answer: {gap['message']}")
+                say(f"Partial answer: {gap.message}")
 
 
 def _remarks(repo: Repo, entries: list[Entry], has_patch: bool, applied: bool) -> list[str]:
@@ -80,8 +80,5 @@ def _remarks(repo: Repo, entries: list[Entry], has_patch: bool, applied: bool) -
     return lines
 
 
-def _gaps(repo: Repo) -> list[dict[str, str]]:
-    if reader.tips(repo).keys() - {reader.LOCAL} or not (remote := reader.unfetched(repo)):
-        return []
-    said = f"notes have never been fetched from {remote}; run `checkpoint sync`"
-    return [{"code": "notes-not-fetched", "message": said}]
+def _gaps(repo: Repo) -> list[Gap]:
+    return [] if reader.tips(repo).keys() - {reader.LOCAL} else reader.unfetched(repo)

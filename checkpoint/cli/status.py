@@ -13,9 +13,9 @@ from checkpoint.cli import output, reading
 from checkpoint.git.repo import Repo
 from checkpoint.index.relink import Stray
 from checkpoint.install import doctor
-from checkpoint.model import Entry, counted
+from checkpoint.model import SHORT_ID, Entry, counted
 from checkpoint.record import status
-from checkpoint.store.inert import one_line
+from checkpoint.store.inert import one_line, shortened
 
 MAX_QUOTE = 70
 MAX_LISTED = 5
@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
         warnings = memory.warnings()
     if args.json:
         data = {
-            "drafts": [_as_json(entry) for entry in found.drafts],
+            "drafts": [output.fields(entry) for entry in found.drafts],
             "unshared": found.unshared._asdict(),
             "unclear": [_stray_as_json(stray) for stray in found.unclear],
             "unplaced": [_stray_as_json(stray) for stray in found.unplaced],
@@ -81,7 +81,7 @@ def _strays(strays: list[Stray]) -> list[str]:
     newest = sorted(strays, key=lambda stray: -stray.commit.time)
     for stray in newest[:MAX_LISTED]:
         commit, choice = stray.commit, " or ".join(oid[:7] for oid in stray.candidates)
-        title = f'{commit.oid[:7]} "{_quote(commit.subject)}"'
+        title = f'{commit.oid[:7]} "{shortened(commit.subject, MAX_QUOTE)}"'
         title = (
             f"Unclear: {title} may have become {choice}"
             if choice
@@ -103,7 +103,7 @@ def _stray_as_json(stray: Stray) -> dict[str, object]:
     return {
         "commit": stray.commit.oid,
         "subject": stray.commit.subject,
-        "entries": [_as_json(entry) for entry in stray.entries],
+        "entries": [output.fields(entry) for entry in stray.entries],
         "candidates": stray.candidates,
         "command": _relink(stray),
     }
@@ -118,18 +118,7 @@ def _backfill(repo: Repo, commits: list[str]) -> str | None:
 
 def _line(entry: Entry) -> str:
     on = f" on {one_line(_some(list(entry.on)))}" if entry.on and not entry.inferred else ""
-    return f'  {entry.kind} {entry.id[:8]}{on}: "{_quote(entry.text)}"'
-
-
-def _quote(text: str) -> str:
-    text = one_line(text)
-    return text if len(text) <= MAX_QUOTE else f"{text[: MAX_QUOTE - 3]}..."
-
-
-def _as_json(entry: Entry) -> dict[str, object]:
-    return {
-        key: getattr(entry, key) for key in ("id", "kind", "text", "on", "author", "date", "agent", "source")
-    }
+    return f'  {entry.kind} {entry.id[:SHORT_ID]}{on}: "{shortened(entry.text, MAX_QUOTE)}"'
 
 
 def _some(names: list[str]) -> str:

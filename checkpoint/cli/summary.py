@@ -12,7 +12,8 @@ import argparse
 
 from checkpoint.cli import output
 from checkpoint.git.repo import Repo
-from checkpoint.learn import stock, summary
+from checkpoint.learn import summary
+from checkpoint.model import who
 from checkpoint.recall import as_json
 from checkpoint.record.pending import finish
 
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         data = {
             "added": [as_json.entry(item) for item in found.added],
-            "retired": [{**as_json.entry(item), "retired_by": stock.who(e)} for item, e in found.retired],
+            "retired": [{**as_json.entry(item), "retired_by": who(e)} for item, e in found.retired],
             "constraints": [as_json.entry(item) for item in found.constraints],
             "doctrine": [{"name": rule.name, "text": rule.text, "path": rule.path} for rule in found.rules],
         }

@@ -17,9 +17,8 @@ import sys
 from checkpoint.cli import output
 from checkpoint.git.repo import Repo
 from checkpoint.learn import verify
-from checkpoint.model import Json
+from checkpoint.model import SHORT_ID, Json
 from checkpoint.recall import wording
-from checkpoint.recall.memory import SHORT_ID
 from checkpoint.record.pending import finish
 from checkpoint.store.inert import one_line
 

@@ -4,7 +4,19 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from checkpoint.derive import anchors, message
-from checkpoint.model import Change, Commit, Entry, Event, Link, covers, is_instruction, split_ref
+from checkpoint.model import (
+    Change,
+    Commit,
+    Entry,
+    Event,
+    Link,
+    covers,
+    is_instruction,
+    retracted,
+    split_ref,
+    within,
+    wording,
+)
 from checkpoint.store.ids import stable_id
 from checkpoint.store.notes import Note
 
@@ -35,12 +47,8 @@ def noted_changes(note: Note) -> list[Change]:
 
 def standing(note: Note) -> list[Entry]:
     """A note's entries, without those that a retracted link brought."""
-    undone = {event.entry for event in note.events if event.kind == "retracted"}
+    undone = retracted(note.events)
     return [entry for entry in note.entries if entry.link not in undone]
-
-
-def wording(entry: Entry) -> tuple[str, str]:
-    return entry.kind, " ".join(entry.text.split())
 
 
 def whole(original: Original, successor: Commit, names: Mapping[str, str]) -> Cargo:
@@ -59,7 +67,7 @@ def parts(original: Original, landings: Mapping[str, Landing]) -> dict[str, Carg
         if is_instruction(entry):
             continue
         entry = anchors.pinned(entry, original.changes)
-        touched = {on: [c.ref for c in original.changes if _within(c, on)] for on in entry.on}
+        touched = {on: [c.ref for c in original.changes if concerns(c, [on])] for on in entry.on}
         held = {
             oid: [on for on, refs in touched.items() if any(ref in landing.refs for ref in refs)]
             for oid, landing in landings.items()
@@ -123,16 +131,8 @@ def restated(old: Commit, cargo: Cargo, new: Commit) -> Cargo:
     return Cargo(cargo.entries, events, cargo.links)
 
 
-def concerns(change: Change, on: Iterable[str]) -> bool:
-    return any(_within(change, anchor) for anchor in on)
-
-
-def _within(change: Change, anchor: str) -> bool:
-    if anchor.endswith("/"):
-        return anchor == "./" or change.path.startswith(anchor)
-    path, name = split_ref(anchor)
-    places = [(change.path, change.name), split_ref(change.origin)]
-    return any(at == path and (not name or covers(name, called)) for at, called in places)
+def concerns(change: Change, on: Sequence[str]) -> bool:
+    return any(within(place, on) for place in (change.ref, change.origin) if place)
 
 
 def _renamed(anchor: str, names: Mapping[str, str]) -> str:

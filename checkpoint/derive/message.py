@@ -5,14 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from checkpoint.derive import labels
-from checkpoint.derive.bullets import spell
-from checkpoint.derive.labels import Statement, labelled
+from checkpoint.derive.labels import Statement
 from checkpoint.model import Commit, Entry
 from checkpoint.store.ids import message_id, stable_id
 from checkpoint.store.notes import MAX_TEXT
 from checkpoint.store.redact import redact
-
-__all__ = ["Mentions", "Statement", "aliases", "cut", "entries", "labelled", "mentions", "spell"]
 
 CUT = " [cut here; the original has the rest]"
 

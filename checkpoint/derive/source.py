@@ -12,7 +12,6 @@ from checkpoint.symbols.text import Version
 
 MAX_FILE = 2_000_000  # bytes
 KEPT_LOSSES = 20_000
-_BINARY_PROBE = 8000  # as git does
 #: These are named by any text, and names are stored.
 _FREELY_NAMED = ("test", "route", "heading")
 
@@ -50,7 +49,7 @@ class Sources:
         if blob in self._held:
             return self._held[blob]
         source = None if self.skips(path) else self.repo.objects.read(blob, MAX_FILE)
-        if source is not None and b"\0" not in source[:_BINARY_PROBE]:
+        if source is not None and not generated.is_binary(source):
             return source
         if source is None and self.language(path):
             lacking = Gap("partial", f"this clone lacks versions of {path}; fetch them for a full answer")
@@ -59,7 +58,7 @@ class Sources:
 
     def symbols(self, path: str, source: bytes) -> list[Symbol]:
         language = self.language(path)
-        if not (language and source) or b"\0" in source[:_BINARY_PROBE] or generated.by_content(source):
+        if not (language and source) or generated.by_content(source):
             return []
         if len(source) > MAX_FILE:
             self.gaps.append(_too_large(path))

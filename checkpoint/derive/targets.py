@@ -9,6 +9,7 @@ from checkpoint.errors import UsageError
 from checkpoint.git.repo import Repo
 from checkpoint.git.snapshot import Snapshot
 from checkpoint.model import Symbol, bare_name, ref
+from checkpoint.symbols.languages import language_of
 
 SymbolsOf = Callable[[str, bytes], Sequence[Symbol]]
 MAX_SEARCHED_FILES = 300
@@ -121,8 +122,6 @@ def _in_file(path: str, name: str, symbols: Sequence[Symbol]) -> Target:
 
 
 def _by_name(name: str, snapshot: Snapshot, symbols_of: SymbolsOf) -> Target:
-    from checkpoint.symbols.languages import language_of
-
     def defined(word: str) -> dict[str, list[str]]:
         paths = [path for path in snapshot.containing(word) if language_of(path)]
         if len(paths) > MAX_SEARCHED_FILES:

@@ -5,8 +5,8 @@ import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-#: This many requests for ids fit in the smallest pipe, so sending them never waits for an answer to be read.
-AHEAD = 50
+#: This many short requests fit in the smallest pipe, so sending them never waits for an answer to be read.
+AHEAD = 25
 _KINDS = (b"blob", b"tree", b"commit", b"tag")
 #: An object's id, kind, size and content.
 _Found = tuple[str, str, int, bytes]
@@ -21,6 +21,9 @@ class Objects:
         """The id of an object (`HEAD`, `rev:path`, ...), or None if this clone has no such object."""
         found = self._ask("info", name)
         return found[0] if found else None
+
+    def resolve_all(self, names: Sequence[str]) -> list[str | None]:
+        return [found and found[0] for found in self._ask_all("info", names, float("inf"))]
 
     def kind(self, name: str) -> str | None:
         found = self._ask("info", name)

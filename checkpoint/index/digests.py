@@ -10,6 +10,7 @@ from checkpoint.index.deltas import Deltas
 from checkpoint.index.graph import Graph
 from checkpoint.model import (
     ADVICE,
+    PREFIX,
     Commit,
     Entry,
     Event,
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     from checkpoint.store.notes import Note
 
 BATCH = 1000
-#: Ids are looked up by this many digits, the fewest that a message may give.
-PREFIX = 7
 
 
 class Digest(NamedTuple):
@@ -133,6 +132,13 @@ class Digests:
 
     def starting(self, key: str) -> list[str]:
         return self.db.column("SELECT DISTINCT oid FROM facts WHERE key BETWEEN ? AND ?", key, key + "\x7f")
+
+    def noted(self, prefix: str) -> str | None:
+        """The one commit with a note whose id starts so. This clone need not have the commit."""
+        found = self.db.column(
+            "SELECT DISTINCT oid FROM notes WHERE oid BETWEEN ? AND ?", prefix, f"{prefix}g"
+        )
+        return found[0] if len(found) == 1 and is_id(prefix) else None
 
     def note(self, oid: str) -> "Note":
         """A note in full, structure included."""

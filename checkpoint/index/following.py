@@ -7,7 +7,8 @@ from itertools import zip_longest
 
 from checkpoint.git.repo import Repo
 from checkpoint.index.db import Database, each
-from checkpoint.index.digests import PREFIX, followed, forget
+from checkpoint.index.digests import followed, forget
+from checkpoint.model import PREFIX
 from checkpoint.store import reader
 from checkpoint.store.notes import MAX_NOTE
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from checkpoint.index.digests import PREFIX, Digest
+from checkpoint.index.digests import Digest
 from checkpoint.index.index import Index
-from checkpoint.model import Entry, is_id
+from checkpoint.model import PREFIX, Entry, is_id
 
 #: An entry with its checkpoint; a draft has none.
 Owned = tuple[Entry, Digest | None]

@@ -12,7 +12,7 @@ from checkpoint.index.digests import Digest
 from checkpoint.index.graph import Node
 from checkpoint.index.index import Index
 from checkpoint.index.successors import Search, Verdict
-from checkpoint.model import Change, Entry, Event, Link
+from checkpoint.model import Change, Entry, Event, Link, retracted, wording
 from checkpoint.store.ids import stable_id
 
 #: How many commits of one branch are taken together.
@@ -33,9 +33,8 @@ def link_id(origin: str, successor: str, retractions: int = 0) -> str:
     return stable_id("link", origin, successor, str(retractions))
 
 
-def retracted(digest: Digest) -> list[Link]:
-    undone = {event.entry for event in digest.events if event.kind == "retracted"}
-    return [link for link in digest.links if link.id in undone]
+def undone(digest: Digest) -> list[Link]:
+    return [link for link in digest.links if link.id in retracted(digest.events)]
 
 
 def original(digest: Digest, changes: Sequence[Change]) -> Original:
@@ -56,7 +55,7 @@ class Orphans:
         self.changes = cache(lambda oid: carry.noted_changes(index.digests.note(oid)))
         self.linked: dict[str, list[str]] = {}
         for oid, digest in sorted(holders.items()):
-            for link in set(digest.links).difference(retracted(digest)):
+            for link in set(digest.links).difference(undone(digest)):
                 self.linked.setdefault(link.origin, []).append(oid)
 
     def place(self, oids: Sequence[str]) -> tuple[list[Placed], dict[str, tuple[str, ...]]]:
@@ -160,19 +159,19 @@ class Orphans:
         """Whether a link from this commit, or from another version of it, has been retracted."""
         if any(link.origin == successor for link in self.digests[origin].links):
             return True  # seen from its branch, a squash is an orphan whose lines the branch holds
-        origins = {link.origin for link in retracted(self.index.digests.of([successor])[successor])}
+        origins = {link.origin for link in undone(self.index.digests.of([successor])[successor])}
         ids = {entry.id for oid in origins & self.digests.keys() for entry in self.digests[oid].entries}
         return origin in origins or any(entry.id in ids for entry in self.digests[origin].entries)
 
     def _links(self, successor: Digest, found: list[tuple[str, str, Cargo]]) -> Iterator[Placed]:
         commit = successor.commit
-        said = {carry.wording(entry) for entry in successor.entries}
+        said = {wording(entry) for entry in successor.entries}
 
         def lateness(item: tuple[str, str, Cargo]) -> tuple[int, int, str]:
             """A commit's last version has most entries, and retires none that the successor states."""
             origin, _, cargo = item
             retired = {event.entry for event in cargo.events if event.kind == "superseded"}
-            restated = sum(entry.id in retired and carry.wording(entry) in said for entry in cargo.entries)
+            restated = sum(entry.id in retired and wording(entry) in said for entry in cargo.entries)
             return -len(self.digests[origin].entries), restated, origin
 
         found = sorted((item for item in found if not self._refused(item[0], commit.oid)), key=lateness)

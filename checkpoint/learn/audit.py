@@ -11,8 +11,8 @@ from typing import NamedTuple
 from checkpoint.errors import UsageError
 from checkpoint.git import history
 from checkpoint.learn import flags, stock
-from checkpoint.model import Entry, Event, Gap, Json
-from checkpoint.recall.memory import SHORT_ID, Memory
+from checkpoint.model import SHORT_ID, Entry, Event, Gap, Json, who, within
+from checkpoint.recall.memory import Memory
 from checkpoint.store import doctrine, files, reader
 from checkpoint.store.redact import redact
 
@@ -84,14 +84,14 @@ def _of_entries(memory: Memory, since: Since) -> Iterator[Step]:
     for entry, digest, node in stock.held(memory):
         joined_later = entry.source != "message" and _time(entry.date) >= max(since.time, node.time + 1)
         if joined_later or _is_new(since, entry.date, node.oid):
-            yield _about(entry, entry.date, "+", "added", stock.who(entry), node.oid)
+            yield _about(entry, entry.date, "+", "added", who(entry), node.oid)
         for event, _ in memory.standings.of(entry, digest).history:
             made_by_commit = event.kind in ("reverted", "fixed", "undermined")
             if _is_new(since, event.date, event.commit if made_by_commit else None) or (
                 event.commit in (since.commits or ())
             ):
                 sign = _SIGNS.get(event.kind, "~")
-                step = _about(entry, event.date, sign, event.kind, stock.who(event), event.commit)
+                step = _about(entry, event.date, sign, event.kind, who(event), event.commit)
                 yield step._replace(reason=_reason(event))
 
 
@@ -113,7 +113,7 @@ def _of_doctrine(memory: Memory, since: Since) -> Iterator[Step]:
     for node in nodes:
         commit = commits[node.oid]
         for file in graph.files(node) if _is_new(since, commit.date, node.oid) else ():
-            if stock.within(file.path, [folder]) and file.path.lower().endswith(doctrine.SUFFIXES):
+            if within(file.path, [folder]) and file.path.lower().endswith(doctrine.SUFFIXES):
                 old, new = (
                     redact(
                         (repo.objects.read(blob) or b"")[: doctrine.MAX_BYTES].decode("utf-8-sig", "replace")

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from checkpoint.errors import UsageError
-from checkpoint.model import Entry
+from checkpoint.model import SHORT_ID, Entry
 from checkpoint.recall import memory as memories
-from checkpoint.recall.memory import SHORT_ID, Located, Memory
+from checkpoint.recall.memory import Located, Memory
 from checkpoint.record import forget
 from checkpoint.store.inert import inert
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from checkpoint.git.snapshot import Snapshot
 from checkpoint.learn import stock
-from checkpoint.model import Entry, split_ref
+from checkpoint.model import SHORT_ID, Entry, split_ref
 from checkpoint.recall.fate import onward
-from checkpoint.recall.memory import SHORT_ID, Memory
+from checkpoint.recall.memory import Memory
 from checkpoint.recall.standing import RETIRED, Standing
 from checkpoint.recall.strength import START
 from checkpoint.store import globs

@@ -10,6 +10,7 @@ from checkpoint.learn import matcher
 from checkpoint.model import FileChange
 from checkpoint.store.doctrine import Rule
 from checkpoint.store.redact import redact
+from checkpoint.symbols.generated import is_binary
 from checkpoint.symbols.languages import language_of
 from checkpoint.symbols.text import split_lines
 
@@ -77,7 +78,7 @@ def _jobs(
 ) -> list[tuple[Rule, FileChange, matcher.Job]]:
     # A submodule has no blob.
     source = sources.repo.objects.read(file.new) or b""
-    if b"\0" in source[:8000]:
+    if is_binary(source):
         if source.startswith((b"\xff\xfe", b"\xfe\xff")):
             verdict.skipped.append(f"{file.path} was not checked: it is UTF-16, which git takes for binary")
         return []

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from checkpoint.errors import UsageError
 from checkpoint.learn import feedback, matcher, stock
-from checkpoint.model import split_ref
+from checkpoint.model import SHORT_ID, split_ref
 from checkpoint.recall.assess import assess
-from checkpoint.recall.memory import SHORT_ID, Memory
+from checkpoint.recall.memory import Memory
 from checkpoint.store import doctrine, files, ids
 from checkpoint.store.doctrine import Rule
 from checkpoint.store.inert import inert, one_line

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from checkpoint.errors import UsageError
 from checkpoint.learn import feedback, stock
+from checkpoint.model import SHORT_ID
 from checkpoint.recall.answer import Item
 from checkpoint.recall.assess import assess
 from checkpoint.recall.fading import idle_days
-from checkpoint.recall.memory import SHORT_ID, Located, Memory
+from checkpoint.recall.memory import Located, Memory
 from checkpoint.recall.standing import RETIRED
 from checkpoint.recall.strength import FLOOR
 from checkpoint.record import forget

@@ -12,10 +12,10 @@ from checkpoint.index.digests import Digest
 from checkpoint.index.graph import Node
 from checkpoint.learn import drawing, flags, stats, stock, window
 from checkpoint.learn.window import Window
-from checkpoint.model import Json, counted, is_prose, split_ref
+from checkpoint.model import SHORT_ID, Json, counted, is_prose, split_ref, who, within
 from checkpoint.recall.answer import Item
 from checkpoint.recall.assess import assess
-from checkpoint.recall.memory import SHORT_ID, Memory
+from checkpoint.recall.memory import Memory
 from checkpoint.recall.standing import RETIRED
 from checkpoint.store.inert import inert
 
@@ -118,7 +118,7 @@ def _tiles(
     ]
     present = set(memory.snapshot.files())
     tiles = [
-        Tile(path, len(own), len(own & fixes), sum(stock.within(path, paths) for paths in anchored))
+        Tile(path, len(own), len(own & fixes), sum(within(path, paths) for paths in anchored))
         for path, own in sorted(commits.items())
         if path in present
     ]
@@ -137,7 +137,7 @@ def _commit(memory: Memory, digest: Digest, items: dict[str, tuple[stock.Held, I
                     "id": entry.id[:SHORT_ID],
                     "kind": entry.kind,
                     "text": inert(f"{entry.text[:PROSE_ROOM]}..." if cut else entry.text),
-                    "who": inert(stock.who(entry)),
+                    "who": inert(who(entry)),
                     "status": item.status,
                     "strength": item.standing.strength,
                     "on": () if item.wide or is_prose(entry) else item.on,

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from checkpoint.index.digests import Digest
 from checkpoint.index.graph import Node
-from checkpoint.model import Change, Entry, Event, covers, is_prose, split_ref
+from checkpoint.model import SHORT_ID, Change, Entry, is_prose, who, within
 from checkpoint.recall.answer import Item, Result
 from checkpoint.recall.assess import assess
 from checkpoint.recall.fate import onward
-from checkpoint.recall.memory import SHORT_ID, Memory
+from checkpoint.recall.memory import Memory
 
 
 class Held(NamedTuple):
@@ -38,11 +38,6 @@ def held(memory: Memory) -> Iterator[Held]:
                     yield Held(entry, digest, node)
 
 
-def who(record: Entry | Event) -> str:
-    person = record.author if isinstance(record, Entry) else record.actor
-    return " for ".join(filter(None, (record.agent, person)))
-
-
 def origin(entry: Entry, oid: str, digits: int = SHORT_ID) -> str:
     return f"{entry.kind} {entry.id[:digits]} by {who(entry)}, {entry.date[:10]}, commit {oid[:7]}"
 
@@ -50,17 +45,6 @@ def origin(entry: Entry, oid: str, digits: int = SHORT_ID) -> str:
 def anchor_now(memory: Memory, entry: Entry, node: Node) -> tuple[str, ...]:
     """An entry's anchor under today's names; what is gone keeps its last name."""
     return tuple(dict.fromkeys(onward(memory.index, node, on) or on for on in memory.anchor(entry, node).on))
-
-
-def within(spelled: str, anchor: Sequence[str]) -> bool:
-    """Whether a symbol or file is, or lies in, any part of an anchor."""
-    path, name = split_ref(spelled)
-    return any(
-        path.startswith(place.removeprefix("./"))
-        if place.endswith("/")
-        else path == place and (not outer or covers(outer, name))
-        for place, outer in map(split_ref, anchor)
-    )
 
 
 def constraints(memory: Memory, changes: Sequence[Change]) -> Iterator[tuple[Item, Held, list[Change]]]:

@@ -5,19 +5,18 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from checkpoint.derive.boilerplate import CONTEXT_CLOSE, CONTEXT_OPEN
-from checkpoint.derive.bullets import escape
-from checkpoint.derive.message import spell
+from checkpoint.derive.bullets import escape, spell
 from checkpoint.git import history
 from checkpoint.git.repo import Repo
 from checkpoint.learn import stock
 from checkpoint.learn.proposal import Proposal
 from checkpoint.learn.stock import Held
-from checkpoint.model import Entry, Event, Gap, Progress, split_ref
+from checkpoint.model import SHORT_ID, Entry, Event, Gap, Progress, split_ref, who
 from checkpoint.recall import memory as memories
 from checkpoint.recall.answer import Item
-from checkpoint.recall.memory import SHORT_ID, Memory
+from checkpoint.recall.memory import Memory
 from checkpoint.store.doctrine import Rule
-from checkpoint.store.inert import one_line
+from checkpoint.store.inert import shortened
 
 #: Characters of a text that is shown only as context.
 ROOM = 400
@@ -89,14 +88,14 @@ def markdown(summary: Summary) -> str:
     """Only the added entries stand outside the context blocks, which a reader of messages skips."""
     blocks = []
     heading = ["### Memory of this change"]
-    for who in dict.fromkeys(stock.who(item.entry) for item in summary.added):
-        blocks.append(_context([*heading, f"Added by {escape(who)}:"]))
-        entries = [item.entry._replace(on=item.on) for item in summary.added if stock.who(item.entry) == who]
+    for author in dict.fromkeys(who(item.entry) for item in summary.added):
+        blocks.append(_context([*heading, f"Added by {escape(author)}:"]))
+        entries = [item.entry._replace(on=item.on) for item in summary.added if who(item.entry) == author]
         blocks.append("\n".join(map(spell, entries)))
         heading = []
     rest = [*heading, "No entries added."] if heading else []
     retired = [
-        f"{_brief(item.entry)}; {event.kind} by {escape(stock.who(event))}"
+        f"{_brief(item.entry)}; {event.kind} by {escape(who(event))}"
         + (f": {_quoted(event.reason)}" if event.reason else "")
         for item, event in summary.retired
     ]
@@ -119,11 +118,10 @@ def _context(paragraphs: Sequence[str]) -> str:
 
 
 def _brief(entry: Entry) -> str:
-    return f"- {entry.kind} `{entry.id[:SHORT_ID]}` of {escape(stock.who(entry))}: {_quoted(entry.text)}"
+    return f"- {entry.kind} `{entry.id[:SHORT_ID]}` of {escape(who(entry))}: {_quoted(entry.text)}"
 
 
 def _quoted(text: str) -> str:
-    text = one_line(text)
-    text = escape(text if len(text) <= ROOM else f"{text[:ROOM]}...")
+    text = escape(shortened(text, ROOM))
     # Quoted in a squash message, "this reverts commit ..." would make that commit a revert.
     return '"' + re.sub(r"(?i)(revert\w*) ", r"\1&#32;", text) + '"'

@@ -12,10 +12,10 @@ from checkpoint.git.snapshot import Snapshot
 from checkpoint.learn import feedback, stock, trial, undo
 from checkpoint.learn.stock import Held
 from checkpoint.learn.trial import Refused, Run, Test
-from checkpoint.model import Change, Entry, Event, Progress, short_name
+from checkpoint.model import SHORT_ID, Change, Entry, Event, Progress, short_name, within
 from checkpoint.recall import memory as memories
 from checkpoint.recall.fate import onward
-from checkpoint.recall.memory import SHORT_ID, Memory
+from checkpoint.recall.memory import Memory
 from checkpoint.record.note import current_agent
 from checkpoint.store import config, ids, writer
 
@@ -120,10 +120,10 @@ class _Case:
                 is_test(change.path) and change.path not in named
             ):
                 return False
-            return change.changes != ("formatted",) and stock.within(change.ref, anchor)
+            return change.changes != ("formatted",) and within(change.ref, anchor)
 
         paths = [on.partition("::")[0] for on in anchor]
-        files = [file for file in index.graph.files(self.node) if stock.within(file.path, paths)]
+        files = [file for file in index.graph.files(self.node) if within(file.path, paths)]
         deltas = index.deltas.of([(self.node, file) for file in files])
         parts = [(f, d, list(filter(is_anchored, d.changes))) for f, d in zip(files, deltas, strict=True)]
         return undo.without(index.deltas.sources, [part for part in parts if part[2]])

@@ -12,9 +12,6 @@ if TYPE_CHECKING:
     from checkpoint.store.doctrine import Rule
 
 
-BYTES_PER_TOKEN = 4
-
-
 class Item:
     """An entry as it bears on a question."""
 

@@ -4,9 +4,9 @@ import json
 
 from checkpoint.errors import UsageError
 from checkpoint.index.digests import Digest
-from checkpoint.model import Change, Event, Json
+from checkpoint.model import BYTES_PER_TOKEN, Change, Event, Json
 from checkpoint.recall import ranking
-from checkpoint.recall.answer import BYTES_PER_TOKEN, Answer, Item, Result, reason
+from checkpoint.recall.answer import Answer, Item, Result, reason
 
 VERSION = 1
 

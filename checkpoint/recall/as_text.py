@@ -4,9 +4,9 @@ import shlex
 from collections.abc import Container
 from typing import NamedTuple
 
-from checkpoint.model import counted, ref, split_ref
+from checkpoint.model import BYTES_PER_TOKEN, counted, ref, split_ref
 from checkpoint.recall import ranking, selection, wording
-from checkpoint.recall.answer import BYTES_PER_TOKEN, Answer, Item, Result
+from checkpoint.recall.answer import Answer, Item, Result
 from checkpoint.store.inert import one_line
 
 FRAME = "Quoted from this repository's history."

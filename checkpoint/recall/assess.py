@@ -11,9 +11,8 @@ from checkpoint.recall.gather import Gathered
 from checkpoint.recall.memory import Memory
 from checkpoint.recall.subject import Subject
 
-#: An entry is judged by this many of its files and symbols.
+#: An entry is judged by this many of its files.
 MAX_FILES = 3
-MAX_ANCHORS = 30
 
 
 def assess(memory: Memory, entry: Entry, digest: Digest | None, node: Node | None) -> Item:
@@ -21,7 +20,7 @@ def assess(memory: Memory, entry: Entry, digest: Digest | None, node: Node | Non
     if not (digest and node):
         return item
     anchor = memory.anchor(entry, node)
-    living = [now for on in anchor.on[:MAX_ANCHORS] if (now := onward(memory.index, node, on))]
+    living = [now for on in anchor.on[: fading.MAX_ANCHORS] if (now := onward(memory.index, node, on))]
     by_file: dict[str, list[str]] = {}
     for path, name in map(split_ref, living or anchor.on):
         by_file.setdefault(path, []).append(name)

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from checkpoint.derive.targets import Target
 from checkpoint.errors import Late
-from checkpoint.model import Gap, is_prose
+from checkpoint.model import SHORT_ID, Gap, is_prose, within
 from checkpoint.recall import links, ranking, related, scope, search, signals
 from checkpoint.recall.answer import Answer, Result
 from checkpoint.recall.finish import finish
 from checkpoint.recall.gather import Gathered
-from checkpoint.recall.memory import SHORT_ID, Memory
+from checkpoint.recall.memory import Memory
 from checkpoint.recall.standing import RETIRED
 from checkpoint.recall.subject import Subject
 
@@ -79,10 +79,7 @@ def _around(
         for first, last in spans[subject.target]:
             lines += subject.version.lines[max(first - 1 - AROUND, 0) : last + AROUND]
         symbols = [subject.version.symbols[n] for n in subject.target.names if n in subject.version.symbols]
-        if not any(
-            target.is_folder and subject.path.startswith(target.path.removeprefix("./"))
-            for target, _, _ in answer.targets
-        ):
+        if not within(subject.path, [target.path for target, _, _ in answer.targets if target.is_folder]):
             answer.targets.append((subject.target, symbols, gathered.former_names()))
     found = _merged(found, len(subjects))
     signals.of_commits(found, task, b"\n".join(lines), scope.ignored_commits(memory))

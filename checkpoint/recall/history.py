@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from checkpoint.derive.targets import Target, Unknown, matching
 from checkpoint.errors import UsageError
-from checkpoint.index.digests import PREFIX
 from checkpoint.index.graph import Graph
-from checkpoint.model import Change, Entry, bare_name, is_prose, ref
+from checkpoint.model import Change, Entry, bare_name, is_id, is_prose, ref
 from checkpoint.recall import finish
 from checkpoint.recall.answer import Answer, Item, Result
 from checkpoint.recall.assess import result_of
@@ -58,7 +57,7 @@ def show(memory: Memory, name: str) -> Answer:
     try:
         oid, entries = memory.repo.commit_id(name), None
     except UsageError:
-        if name.lower().strip("0123456789abcdef"):
+        if not is_id(name.lower(), 1):
             raise
         oid, entries = _entry_or_orphan(memory, name.lower(), answer)
     if oid:
@@ -81,11 +80,8 @@ def show(memory: Memory, name: str) -> Answer:
 
 
 def _entry_or_orphan(memory: Memory, prefix: str, answer: Answer) -> tuple[str | None, list[Entry] | None]:
-    noted = memory.index.db.column(
-        "SELECT DISTINCT oid FROM notes WHERE oid BETWEEN ? AND ?", prefix, prefix + "g"
-    )
-    if len(noted) == 1 and len(prefix) >= PREFIX:
-        return noted[0], None
+    if noted := memory.index.digests.noted(prefix):
+        return noted, None
     entry, digest, _ = memory.find(prefix)
     if not digest:
         answer.drafts = [Item(entry, memory.standings.of(entry, None))]

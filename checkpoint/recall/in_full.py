@@ -1,6 +1,6 @@
 """A lineage or a checkpoint as text, with nothing left out."""
 
-from checkpoint.model import Change, is_prose
+from checkpoint.model import SHORT_ID, Change, is_prose, who
 from checkpoint.recall import as_text, wording
 from checkpoint.recall.answer import Answer, Item, Result
 from checkpoint.recall.excerpt import excerpt
@@ -59,10 +59,9 @@ def _entry(item: Item, result: Result | None) -> list[str]:
     if item.entry.test and not item.standing.tested:
         lines.append(f"  test, not yet verified: {one_line(item.entry.test)}")
     for event, strength in item.standing.history:
-        who = " for ".join(name for name in (event.agent, event.actor) if name)
         facts = [
-            f"{event.date[:10]} {event.kind}, {who}",
-            f"by {event.by[:8]}" if event.by else "",
+            f"{event.date[:10]} {event.kind}, {who(event)}",
+            f"by {event.by[:SHORT_ID]}" if event.by else "",
             f"at {event.commit[:7]}" if event.commit else "",
             f"`{' '.join(event.command)}` exited {event.exit}" if event.command else "",
             f'"{event.reason}"' if event.reason else "",

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from checkpoint.derive.targets import Unknown, matching
 from checkpoint.errors import UsageError
-from checkpoint.index.digests import PREFIX, wiki_key
+from checkpoint.index.digests import wiki_key
 from checkpoint.index.graph import Node
-from checkpoint.model import is_id, split_ref, wikilinks
+from checkpoint.model import PREFIX, is_id, split_ref, wikilinks
 from checkpoint.recall.answer import Answer, Result
 from checkpoint.recall.assess import result_of
 from checkpoint.recall.fate import onward

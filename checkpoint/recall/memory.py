@@ -13,7 +13,7 @@ from checkpoint.git.snapshot import Snapshot
 from checkpoint.index import index as indexes
 from checkpoint.index.digests import Digest
 from checkpoint.index.graph import Node
-from checkpoint.model import SHALLOW, Anchor, Change, Entry, Gap, Progress
+from checkpoint.model import SHALLOW, SHORT_ID, Anchor, Change, Entry, Gap, Progress, is_id
 from checkpoint.recall.answer import Answer
 from checkpoint.recall.standing import Standings
 from checkpoint.store import config as configs
@@ -21,9 +21,6 @@ from checkpoint.store import drafts, reader
 
 if TYPE_CHECKING:
     from checkpoint.store.doctrine import Rule
-
-#: Ids are printed with this many digits.
-SHORT_ID = 8
 
 
 class Located(NamedTuple):
@@ -88,7 +85,7 @@ class Memory:
         """The entry or draft whose id starts with `prefix`; on a reachable commit, if any has it."""
         prefix = prefix.strip().lower()
         found = self._starting(prefix) if len(prefix) >= SHORT_ID else []
-        if not any(located.node or not located.digest for located in found) and _is_hex(prefix):
+        if not any(located.node or not located.digest for located in found) and is_id(prefix, 1):
             self.index.digests.complete()
             found = self._starting(prefix)
         if not found:
@@ -108,9 +105,7 @@ class Memory:
         """Every gap so far, with those that hold for any question."""
         found = [Gap("config", f"{configs.PATH}: unknown key {key}") for key in self.config.unknown]
         found += [SHALLOW] * bool(self.repo.shallow())
-        if self.doubtful and (remote := reader.unfetched(self.repo)):
-            said = f"notes have not been fetched from {remote}, which may have some; run `checkpoint sync`"
-            found.append(Gap("notes-not-fetched", said))
+        found += reader.unfetched(self.repo) if self.doubtful else []
         for _, digest in self.stated("problem") if self.index.digests.tips else ():
             found += self.problems(digest)
         return list(dict.fromkeys(found + self.gaps))
@@ -148,7 +143,3 @@ def opened(
         memory = Memory(index, snapshot, config, live=not at)
         memory.doubtful = not tips and refs.keys() <= ({reader.LOCAL} if memory.live else set())
         yield memory
-
-
-def _is_hex(text: str) -> bool:
-    return bool(text) and not text.strip("0123456789abcdef")

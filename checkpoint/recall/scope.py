@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from checkpoint.derive.targets import Target
 from checkpoint.git import history
 from checkpoint.index import words
-from checkpoint.model import Gap, covers, split_ref
+from checkpoint.model import Gap, covers, split_ref, within
 from checkpoint.recall.answer import Item
 from checkpoint.recall.memory import Memory
 from checkpoint.recall.places import places
@@ -74,15 +74,9 @@ def drafts(memory: Memory, targets: Sequence[Target], subjects: Sequence[Subject
 
     def bears(spelled: str) -> bool:
         path, name = split_ref(spelled)
-        folder = path.removeprefix("./") if path.endswith("/") else None
-        return any(
-            target.is_folder and path.startswith(target.path.removeprefix("./")) for target in targets
-        ) or any(
-            (folder is not None and s.path.startswith(folder))
-            or (
-                path == s.path
-                and (s.whole or name not in s.version.symbols or any(covers(name, own) for own in s.names))
-            )
+        return within(path, [target.path for target in targets if target.is_folder]) or any(
+            within(s.path, [path])
+            and (s.whole or name not in s.version.symbols or any(covers(name, own) for own in s.names))
             for s in subjects
         )
 

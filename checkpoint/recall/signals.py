@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from checkpoint.index import words
-from checkpoint.index.digests import PREFIX
 from checkpoint.index.graph import Node
+from checkpoint.model import PREFIX
 from checkpoint.recall.answer import Result
 from checkpoint.recall.gather import Gathered
 from checkpoint.symbols import text

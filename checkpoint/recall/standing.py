@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from checkpoint.index.digests import PREFIX, Digest
+from checkpoint.index.digests import Digest
 from checkpoint.index.index import Index
 from checkpoint.index.mentions import Mentions, Owned, ids_of
-from checkpoint.model import Entry, Event, is_id, wikilinks
+from checkpoint.model import PREFIX, Entry, Event, is_id, wikilinks
 from checkpoint.recall.strength import START, fold, in_order
 
 RETIRED = ("superseded", "retracted", "archived")

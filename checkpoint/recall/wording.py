@@ -2,10 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from checkpoint.model import is_prose, short_name, split_ref
+from checkpoint.model import SHORT_ID, is_prose, short_name, split_ref, who
 from checkpoint.recall.answer import Item, Result, reason
 from checkpoint.recall.excerpt import excerpt
-from checkpoint.recall.memory import SHORT_ID
 from checkpoint.recall.wear import UNCOMMITTED
 from checkpoint.store.inert import inert, one_line
 from checkpoint.symbols.text import word_hashes
@@ -104,7 +103,7 @@ def heading(item: Item, result: Result | None) -> str:
         if stated.kind == "rationale"
         else stated.kind.upper()
     )
-    who = " for ".join(one_line(name)[:60] for name in (stated.agent, stated.author) if name)
+    by = f"{one_line(who(stated))}, {stated.date[:10]}"
     marks = [
         item.status if item.status not in ("active", "reverted") else "",
         "its code is gone" if item.orphaned and item.status != "reverted" else "",
@@ -115,9 +114,7 @@ def heading(item: Item, result: Result | None) -> str:
         f"said {item.repeats + 1} times" if item.repeats else "",
         f"related: {one_line(item.related)}" if item.related else "",
     ]
-    return "; ".join(
-        [f"{label} {stated.id[:SHORT_ID]}  {who}, {stated.date[:10]}, {place(result)}", *filter(None, marks)]
-    )
+    return "; ".join([f"{label} {stated.id[:SHORT_ID]}  {by}, {place(result)}", *filter(None, marks)])
 
 
 def place(result: Result | None) -> str:

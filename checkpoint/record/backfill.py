@@ -31,7 +31,7 @@ def backfill(repo: Repo, revisions: str | None, notes: bool, progress: Progress)
     exclude = config.load(Snapshot(repo)).exclude
 
     def at(tip: str) -> AbstractContextManager[Index]:
-        return opened(repo, tip, list(dict.fromkeys(reader.tips(repo).values())), exclude, progress)
+        return opened(repo, tip, reader.commits(repo), exclude, progress)
 
     # A range can have several tips; the last commit listed is always one.
     while left:

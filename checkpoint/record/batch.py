@@ -11,7 +11,7 @@ from checkpoint.errors import UsageError
 from checkpoint.git import history
 from checkpoint.git.repo import Repo
 from checkpoint.git.snapshot import Snapshot
-from checkpoint.model import Change, Commit, Entry, FileChange, whole
+from checkpoint.model import Change, Commit, Entry, FileChange, whole, wording
 from checkpoint.store import config, notes, reader, writer
 
 
@@ -121,5 +121,5 @@ class Batch:
 
     def _unsaid(self, known: Sequence[Entry], entries: Iterable[Entry]) -> list[Entry]:
         ids = self._stored.purged | {entry.id for entry in known}
-        words = {carry.wording(entry) for entry in known}
-        return [entry for entry in entries if entry.id not in ids and carry.wording(entry) not in words]
+        words = {wording(entry) for entry in known}
+        return [entry for entry in entries if entry.id not in ids and wording(entry) not in words]

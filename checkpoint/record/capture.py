@@ -8,19 +8,16 @@ from checkpoint.derive import carry, message, structure
 from checkpoint.derive.carry import Cargo
 from checkpoint.derive.source import Sources
 from checkpoint.git.repo import Repo
-from checkpoint.model import Change, Commit, Entry, FileChange, counted
+from checkpoint.model import SHORT_ID, Change, Commit, Entry, FileChange, counted, wording
 from checkpoint.record import pending, reflog, waiting
 from checkpoint.record.batch import Batch
 from checkpoint.record.note import current_agent
-from checkpoint.record.pending import finish
 from checkpoint.record.reflog import Step
 from checkpoint.record.timeline import Hook, Timeline
 from checkpoint.store import drafts, files
-from checkpoint.store.inert import one_line
+from checkpoint.store.inert import shortened
 from checkpoint.store.notes import Record
 from checkpoint.store.redact import redact
-
-__all__ = ["attach", "catch_up", "finish", "records", "run"]
 
 #: How long a hook parses one commit before it leaves the rest to the next command.
 HOOK_SECONDS = 0.8
@@ -163,7 +160,7 @@ def _report(batch: Batch, waiting_drafts: int) -> list[str]:
     entries = {entry.id: entry for oid in changed for entry in batch.cargo(oid).entries}
     events = [event for oid in changed for event in batch.cargo(oid).events if event.kind == "superseded"]
     retired = {event.entry for event in events}
-    words = {carry.wording(entry) for entry in entries.values() if not entry.bare and entry.id not in retired}
+    words = {wording(entry) for entry in entries.values() if not entry.bare and entry.id not in retired}
     kinds = Counter(kind for kind, _ in words)
     parts = [
         ", ".join(
@@ -183,9 +180,8 @@ def _report(batch: Batch, waiting_drafts: int) -> list[str]:
     what = changed[0][:7] if len(changed) == 1 else f"{len(changed)} commits"
     lines = [": ".join(filter(None, [f"recorded {what}", "; ".join(filter(None, parts))]))]
     for id in sorted(batch.newly_superseded() & entries.keys()):
-        text = one_line(entries[id].text)
-        text = text if len(text) <= 60 else f"{text[:57]}..."
-        lines.append(f'the new message supersedes {entries[id].kind} {id[:8]}: "{text}"')
+        text = shortened(entries[id].text, 60)
+        lines.append(f'the new message supersedes {entries[id].kind} {id[:SHORT_ID]}: "{text}"')
     for oid in batch.fresh:
         said = f"{batch.commits[oid].subject}\n\n{batch.commits[oid].body}"
         if redact(said) != said:

@@ -9,7 +9,7 @@ from checkpoint.derive.carry import Cargo
 from checkpoint.errors import UsageError
 from checkpoint.git import history
 from checkpoint.git.repo import Repo
-from checkpoint.model import Entry, Event, Tombstone
+from checkpoint.model import SHORT_ID, Entry, Event, Tombstone
 from checkpoint.recall.memory import Located, Memory
 from checkpoint.record import purge, sync, sync_remote
 from checkpoint.record.batch import Batch
@@ -30,7 +30,7 @@ def event(memory: Memory, located: Located, kind: str, **fields: Any) -> Event:
     """Add an event to an entry. It goes to each commit that holds the entry, so any of them shares it."""
     repo, id = memory.repo, located.entry.id
     if located.digest is None:
-        raise UsageError(f"{id[:8]} is still a draft", "commit it first, or `checkpoint forget` it")
+        raise UsageError(f"{id[:SHORT_ID]} is still a draft", "commit it first, or `checkpoint forget` it")
     if len(fields.get("reason") or "") > notes.MAX_TEXT:
         raise UsageError(f"the reason is over {notes.MAX_TEXT:,} characters", "shorten it")
     fields.setdefault("agent", current_agent())

@@ -1,12 +1,11 @@
 """Where the work on a branch stands, for whoever takes it up next. It is filed by branch, not by commit."""
 
-import errno
 from collections.abc import Mapping, Sequence
 
 from checkpoint.errors import CheckpointError, UsageError
 from checkpoint.git.repo import Repo
-from checkpoint.model import Entry, Event, Json
-from checkpoint.store import ids, reader, writer
+from checkpoint.model import SHORT_ID, Entry, Event, Json, who
+from checkpoint.store import files, ids, reader, writer
 from checkpoint.store.inert import inert, one_line
 from checkpoint.store.notes import MAX_TEXT, Record
 from checkpoint.store.redact import redact
@@ -119,10 +118,10 @@ def as_json(repo: Repo, entry: Entry) -> Json:
 
 def quoted(entry: Entry, room: int = 2 * MAX_TEXT) -> str:
     """A handoff as attributed quotation. In a short room, what is done gives way to what is not."""
-    who = " for ".join(one_line(name)[:60] for name in (entry.agent, entry.author) if name)
+    by = f"{one_line(who(entry))}, {entry.date[:10]}"
     own = fields(entry)
     at = "".join(f", {oid[:7]}" for oid in own["At"][:1] if oid.isalnum())
-    lines = [f"HANDOFF {entry.id[:8]}  {who}, {entry.date[:10]}{at}, on {one_line(entry.branch or '')[:100]}"]
+    lines = [f"HANDOFF {entry.id[:SHORT_ID]}  {by}{at}, on {one_line(entry.branch or '')[:100]}"]
     for label in ("Goal", "Next", "Failed", "Uncommitted", "Done"):
         lines += [f'  {label.lower()}: "{one_line(text)}"' for text in own[label]]
     whole = "\n".join(lines)
@@ -152,7 +151,7 @@ def _add(repo: Repo, branch: str, records: Sequence[Record]) -> None:
     try:
         writer.add(repo, {_key(repo, branch): records}, "handoff")
     except OSError as error:
-        if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
+        if error.errno not in files.READ_ONLY:
             raise
         hint = "run this command outside the sandbox, as you would `git commit`"
         raise CheckpointError(

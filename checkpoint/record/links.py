@@ -13,8 +13,6 @@ from checkpoint.model import Event, Link
 from checkpoint.record.batch import Batch
 from checkpoint.store import ids
 
-_SHORTEST_ID = 7
-
 
 def record(index: Index) -> int:
     """Write down every link that the evidence settles, and return how many there were."""
@@ -45,7 +43,7 @@ def settle(index: Index, old: str, new: str) -> Placed:
     trace = placement.traces({source: changes})[source]
     names = placement.match(trace, batch.changes(oid), same=True).names
     cargo = carry.parts(orphans.original(origin, changes), {oid: Landing(trace.changes.keys(), names)})[oid]
-    id = orphans.link_id(source, oid, len({k.id for k in orphans.retracted(successor) if k.origin == source}))
+    id = orphans.link_id(source, oid, len({k.id for k in orphans.undone(successor) if k.origin == source}))
     # An anchor that was only worked out, and of which the successor has nothing, is worked out afresh.
     stated = {entry.id for entry in origin.entries if entry.on and not entry.inferred}
     there = {change.ref for change in batch.changes(oid)}
@@ -64,7 +62,7 @@ def undo(index: Index, old: str, new: str) -> Link:
     """Retract a link, recorded or not. Its copies go with it, and it is not made again by itself."""
     origin, successor = _pair(index, old, new)
     oid, source = successor.commit.oid, origin.commit.oid
-    links = [k for k in successor.links if k.origin == source and k not in orphans.retracted(successor)]
+    links = [k for k in successor.links if k.origin == source and k not in orphans.undone(successor)]
     links += [p.link for p in relink.find(index).placed if (p.link.origin, p.successor) == (source, oid)]
     if not links:
         raise UsageError(f"{source[:7]} is not linked to {oid[:7]}", f"see `checkpoint show {oid[:7]}`")
@@ -79,11 +77,7 @@ def undo(index: Index, old: str, new: str) -> Link:
 
 def _pair(index: Index, old: str, new: str) -> tuple[Digest, Digest]:
     successor = index.repo.commit_id(new)
-    prefix = old.strip().lower()
-    query = "SELECT DISTINCT oid FROM notes WHERE oid BETWEEN ? AND ?"
-    noted = index.db.column(query, prefix, f"{prefix}g") if len(prefix) >= _SHORTEST_ID else []
-    # The clone may have only the note of the original.
-    origin = noted[0] if len(noted) == 1 else index.repo.commit_id(old)
+    origin = index.digests.noted(old.strip().lower()) or index.repo.commit_id(old)
     if origin == successor:
         raise UsageError(f"{old} and {new} are the same commit", "name the original, then its successor")
     digests = index.digests.of([origin, successor])

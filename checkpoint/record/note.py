@@ -55,24 +55,15 @@ def state(
         repo.work_tree()
     author, email = repo.identity()
     replaced, inherited = _superseded(repo, supersedes)
+    anchor = _anchor(repo, on, oid) or (inherited if oid in (None, repo.head()) else ())
+    # One date marks what was stated together; ids in order keep the order in which it was said.
     shared = Entry(
-        *(
-            "",
-            "",
-            "",
-            author,
-            email,
-            "",
-            "note",
-            _anchor(repo, on, oid) or inherited * (oid in (None, repo.head())),
-        ),
+        *("", "", "", author, email, ids.now(), "note", anchor),
         agent=_clean(one_line(agent)) if agent else current_agent(),
         supersedes=replaced,
         test=_clean(one_line(test)) if test else None,
         confidence=confidence,
     )
-    # One date marks what was stated together; ids in order keep the order in which it was said.
-    shared = shared._replace(date=ids.now())
     cleaned = dict.fromkeys((kind, _clean(text)) for kind, text in statements)
     entries = [
         shared._replace(id=id, kind=kind, text=text)

@@ -9,7 +9,7 @@ from datetime import datetime
 from checkpoint.errors import GitError
 from checkpoint.git import history
 from checkpoint.git.repo import Repo
-from checkpoint.model import Commit, Entry, Gap, Json
+from checkpoint.model import SHORT_ID, Commit, Entry, Gap, Json
 from checkpoint.store import files, notes, reader, writer
 
 #: In the shared state: the tombstones and remote roots that `follow` has already acted on.
@@ -85,7 +85,7 @@ def follow(repo: Repo, tracking: str, remote: str) -> list[Gap]:
         return []
     gaps = erase(repo, keep=tracking)
     if theirs and is_tainted(repo, theirs, purged):
-        remedy = f"`checkpoint forget {min(purged - done or purged)[:8]} --purge` erases it"
+        remedy = f"`checkpoint forget {min(purged - done or purged)[:SHORT_ID]} --purge` erases it"
         gaps.append(Gap("remote-history", f"the notes history on {remote} still holds purged text; {remedy}"))
     files.write(path, history.lines(sorted(done | seen)))
     return gaps

@@ -124,8 +124,7 @@ def _link(repo: Repo, default: str | None, exclude: tuple[str, ...], progress: P
 
     linked = 0
     for at in filter(None, dict.fromkeys((default, repo.head()))):
-        tips = list(dict.fromkeys(reader.tips(repo).values()))
-        with index.opened(repo, at, tips, exclude, progress) as opened:
+        with index.opened(repo, at, reader.commits(repo), exclude, progress) as opened:
             linked += links.record(opened)
     return linked
 

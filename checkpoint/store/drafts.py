@@ -1,6 +1,5 @@
 """Entries that wait for a work tree's next commit. Each is a file of its own, so no race loses one."""
 
-import errno
 import json
 import os
 from typing import NamedTuple
@@ -26,7 +25,7 @@ def save(repo: Repo, draft: Draft) -> None:
     try:
         files.write(os.path.join(private, f"{draft.entry.id}.json"), line)
     except OSError as error:
-        if error.errno not in (errno.EROFS, errno.EACCES, errno.EPERM):
+        if error.errno not in files.READ_ONLY:
             raise
         files.write(os.path.join(fallback, ".gitignore"), b"*\n")
         files.write(os.path.join(fallback, f"{draft.entry.id}.json"), line)

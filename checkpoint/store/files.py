@@ -1,12 +1,15 @@
 """Local files that survive a crash."""
 
+import errno
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from checkpoint.errors import CheckpointError
 
 LOCK_SECONDS = 60.0
+#: What a write fails with on a read-only disk, or in a sandbox.
+READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
 def write(path: str, data: bytes, durable: bool = True) -> None:
@@ -37,10 +40,8 @@ def read(path: str) -> bytes:
 
 
 def remove(path: str) -> None:
-    try:  # noqa: SIM105
+    with suppress(FileNotFoundError):
         os.remove(path)
-    except FileNotFoundError:
-        pass
 
 
 @contextmanager

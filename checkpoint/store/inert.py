@@ -17,3 +17,9 @@ def inert(text: str) -> str:
 def one_line(text: str) -> str:
     """Text that cannot start a line of its own, so it cannot pass for a heading."""
     return " ".join(inert(text).split())
+
+
+def shortened(text: str, room: int) -> str:
+    """One line of at most `room` characters."""
+    text = one_line(text)
+    return text if len(text) <= room else f"{text[: room - 3]}..."

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from checkpoint.git import history
 from checkpoint.git.repo import Repo
+from checkpoint.model import Gap
 from checkpoint.store import notes
 
 LOCAL = "refs/notes/checkpoints"
@@ -20,14 +21,21 @@ def tips(repo: Repo) -> dict[str, str]:
     return dict(line.split(" ") for line in listed.splitlines())
 
 
-def unfetched(repo: Repo) -> str | None:
-    """A remote that may hold notes, if no remote has ever been asked for them."""
+def commits(repo: Repo) -> list[str]:
+    """The notes commits that are read, each once."""
+    return list(dict.fromkeys(tips(repo).values()))
+
+
+def unfetched(repo: Repo) -> list[Gap]:
+    """The gap of a clone that has a remote, and has never asked one for its notes."""
     if os.path.exists(os.path.join(repo.shared_state, ASKED)):
-        return None
+        return []
     rules = repo.text("config", "--get-regexp", r"^remote\..*\.(url|fetch)$", ok=(0, 1))
-    if f" +{LOCAL}" in rules and os.path.exists(os.path.join(repo.git_dir, "FETCH_HEAD")):
-        return None
-    return rules.partition(" ")[0].removeprefix("remote.").rpartition(".")[0] or None
+    if not rules or (f" +{LOCAL}" in rules and os.path.exists(os.path.join(repo.git_dir, "FETCH_HEAD"))):
+        return []
+    remote = rules.partition(" ")[0].removeprefix("remote.").rpartition(".")[0]
+    said = f"notes have not been fetched from {remote}, which may have some; run `checkpoint sync`"
+    return [Gap("notes-not-fetched", said)]
 
 
 def key(repo: Repo, name: str) -> str:
@@ -41,7 +49,7 @@ def paths(oid: str) -> tuple[str, str, str]:
 
 
 def blobs(repo: Repo, notes_tips: Iterable[str], oid: str) -> set[str]:
-    found = (repo.objects.resolve(f"{tip}:{path}") for tip in notes_tips for path in paths(oid))
+    found = repo.objects.resolve_all([f"{tip}:{path}" for tip in notes_tips for path in paths(oid)])
     return {blob for blob in found if blob}
 
 

@@ -12,6 +12,11 @@ _HEAD_BYTES = 1000
 _MINIFIED_LINE_BYTES = 1000
 
 
+def is_binary(source: bytes) -> bool:
+    """Git's own test."""
+    return b"\0" in source[:8000]
+
+
 def by_name(path: str) -> bool:
     *folders, name = path.lower().split("/")
     return name.endswith(_ENDINGS) or not _FOLDERS.isdisjoint(folders)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from checkpoint.model import Symbol
+from checkpoint.symbols.generated import is_binary
 from checkpoint.symbols.languages import MAX_NAME, Found
 
 
@@ -13,7 +14,7 @@ class GrammarError(Exception):
 
 def parse(source: bytes, language: str) -> list[Symbol]:
     """Return the symbols of a file, outermost first and in file order, each under a name of its own."""
-    if b"\0" in source[:8000]:  # git's own test for a binary file
+    if is_binary(source):
         return []
     source = source.removeprefix(b"\xef\xbb\xbf")
     if b"\r" in source:

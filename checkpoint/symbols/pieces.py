@@ -47,7 +47,6 @@ class Outline(NamedTuple):
     found: list[Found]  # in file order; lines count from the start of the piece
     sound: bool
     lines: int
-    closes: bool = True  # may hold the end of a block or string that an earlier piece began
 
 
 def outline(source: bytes, language: str) -> list[Found]:
@@ -88,7 +87,7 @@ def _sequence(frame: Frame, parts: list[bytes]) -> Outline:
         sound = all(piece.sound for piece in outlines)
     found: list[Found] = []
     lines = 0
-    for own, _, length, _ in outlines:
+    for own, _, length in outlines:
         for name, kind, first, last, hint, weak in own:
             found.append((name, kind, first + lines, last + lines, hint, weak))
         lines += length
@@ -97,7 +96,7 @@ def _sequence(frame: Frame, parts: list[bytes]) -> Outline:
 
 def _mended(frame: Frame, parts: list[bytes], outlines: list[Outline]) -> Iterator[Outline]:
     """Join each unsound piece to the later one that closes what it left open, or else salvage it."""
-    closing = [index for index, piece in enumerate(outlines) if piece.closes]
+    closing = [index for index, part in enumerate(parts) if len(part) > LARGE or _closes(frame.indent, part)]
     broken = [index for index, piece in enumerate(outlines) if not piece.sound]
     likely = [index for index in closing if not outlines[index].sound]
     effort = JOIN_EFFORT * sum(map(len, parts)) + LARGE
@@ -120,6 +119,12 @@ def _mended(frame: Frame, parts: list[bytes], outlines: list[Outline]) -> Iterat
                 piece = _salvage(frame, parts[index])._replace(sound=False)
         yield piece
         index += 1
+
+
+@lru_cache(2048)
+def _closes(indent: bytes, text: bytes) -> bool:
+    """Whether a piece may hold the end of a block or string that an earlier one began."""
+    return bool(re.search(_CLOSER % indent, text))
 
 
 def _after(index: int, indexes: list[int], steps: tuple[int, ...]) -> list[int]:
@@ -202,7 +207,7 @@ def _parse(frame: Frame, text: bytes) -> Outline:
         if above < first <= above + lines
     ]
     sound = sound or (language.macros and balanced(source))
-    return Outline(_ordered(own), sound, lines, bool(re.search(_CLOSER % frame.indent, text)))
+    return Outline(_ordered(own), sound, lines)
 
 
 def _ordered(found: list[Found]) -> list[Found]:

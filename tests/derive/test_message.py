@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from checkpoint.derive.message import CUT, entries, labelled, mentions, spell
+from checkpoint.derive.bullets import spell
+from checkpoint.derive.labels import labelled
+from checkpoint.derive.message import CUT, entries, mentions
 from checkpoint.derive.notable import is_notable
 from checkpoint.git import history
 from checkpoint.git.repo import Repo

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from checkpoint.derive.message import labelled, mentions
+from checkpoint.derive.labels import labelled
+from checkpoint.derive.message import mentions
 from checkpoint.errors import UsageError
 from checkpoint.git import history
 from checkpoint.model import Commit, Json
