@@ -130,7 +130,7 @@ class CommitDiff:
             return self._own.delta(file)
         for far in (False, True):
             sides = [self._against(n).compare(file._replace(old=(b,)), far) for n, b in enumerate(file.old)]
-            names = set.intersection(*(side.touched() for side in sides))
+            names = set.intersection(*(side.touched() for side in sides)) if _has_own_lines(sides) else set()
             credited = _in_all([side.changes(names) for side in sides])
             if all(side.moved.get(change.name, True) for change in credited for side in sides):
                 break
@@ -140,6 +140,16 @@ class CommitDiff:
 def _parent(found: Comparison) -> Parent:
     moved = {name: at and (at[0].path, at[0].blob, at[1]) for name, at in found.moved.items()}
     return Parent(found.old.path, found.old.blob, moved)
+
+
+def _has_own_lines(sides: Sequence[Comparison]) -> bool:
+    """Whether a merged file has some line more often than any parent does, or less often. Few do."""
+    merged, parents = Counter(sides[0].new.lines), [Counter(side.old.lines) for side in sides]
+    doubtful = {line for line, _ in merged.items() ^ parents[0].items()}
+    counts = (
+        (merged[line], [parent[line] for parent in parents]) for line in filter(text.WORD.search, doubtful)
+    )
+    return any(not min(theirs) <= count <= max(theirs) for count, theirs in counts)
 
 
 def _in_all(sides: Sequence[list[Change]]) -> list[Change]:

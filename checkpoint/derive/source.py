@@ -11,6 +11,7 @@ from checkpoint.symbols.languages import language_of
 from checkpoint.symbols.text import Version
 
 MAX_FILE = 2_000_000  # bytes
+KEPT_VERSIONS = 40
 KEPT_LOSSES = 20_000
 #: These are named by any text, and names are stored.
 _FREELY_NAMED = ("test", "route", "heading")
@@ -27,7 +28,7 @@ class Sources:
         self.troubles: dict[tuple[str, str], Gap] = {}
         self._held: dict[str, bytes] = {}
         # One commit's new version is the next one's old version.
-        self.version = lru_cache(16)(self._version)
+        self.version = lru_cache(KEPT_VERSIONS)(self._version)
         # Files are compared one history at a time, so each of a commit's files asks about all the others.
         self.lost = lru_cache(KEPT_LOSSES)(self._lost)
 

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Sequence, Set
+from functools import cached_property
 
 from checkpoint.model import Change, bare_name, ref, short_name
 from checkpoint.symbols import text
@@ -21,17 +22,16 @@ class Comparison:
 
     def __init__(self, old: Version, new: Version, donors: Donors | None = None) -> None:
         self.old, self.new = old, new
-        self._edited = edited = new.differing(old)
         #: The origin of each symbol that was not in `old` under the same name; None for one that is new.
         self.moved: dict[str, Place | None] = dict.fromkeys(
             name for name in new.symbols if name not in old.symbols
         )
         # A number only says where a twin stands, so it may now name a different one.
-        if twins := edited and old.twins | new.twins:
-            self.moved |= dict.fromkeys(name for name in edited if bare_name(name) in twins)
+        if twins := old.twins | new.twins:
+            self.moved |= dict.fromkeys(name for name in self._edited if bare_name(name) in twins)
         come = [Side(new, name) for name in new.symbols if name in self.moved] if self.moved else []
         gone = [Side(old, name) for name in old.symbols if name not in new.symbols or name in self.moved]
-        for name in edited if gone else ():
+        for name in self._edited if gone else ():
             if name not in self.moved and (rival := usurper(Side(old, name), Side(new, name), gone, come)):
                 self.moved[name] = (old, rival.name)
                 gone = [Side(old, name), *(side for side in gone if side is not rival)]
@@ -45,6 +45,10 @@ class Comparison:
         )
         self.moved = {name: place for name, place in self.moved.items() if place != (old, name)}
         self._stayed = old.path == new.path and old.package == new.package
+
+    @cached_property
+    def _edited(self) -> list[str]:
+        return self.new.differing(self.old)
 
     def touched(self) -> set[str]:
         """The names that may have a change."""
@@ -99,27 +103,16 @@ def _continued(source: Place, new: Version, name: str) -> Change:
     if is_code and not remarks and new.path.endswith(".py"):
         went, came = text.difference(went, came)
         remarks = bool(came and went) and text.untyped(came) == text.untyped(went)
-    change = Change(new.path, name, tuple(kinds), origin, cosmetic=cosmetic, remarks=remarks)
-    if not cosmetic:
-        # Within an edit, some lines may only have been restyled, as the one that holds a new name is.
-        was = _leaving(before, a, after)
-        now = _leaving(after, b, before) if was else []
-        earlier = dict(was)
-        hashed = (
-            (text.line_hash(line), text.line_hash(earlier[plain])) for plain, line in now if plain in earlier
-        )
-        change = change._replace(restyled=tuple(pair for pair in hashed if pair[0] != pair[1]))
-    return _edit(change, before, after)
+    return _edit(
+        Change(new.path, name, tuple(kinds), origin, cosmetic=cosmetic, remarks=remarks),
+        before,
+        after,
+        old_short,
+    )
 
 
-def _leaving(lines: list[bytes], respelled: list[bytes], others: list[bytes]) -> list[tuple[bytes, bytes]]:
-    """Each line that `others` lacks, after the form in which it is compared."""
-    staying = set(others)
-    pairs = zip(respelled, lines, strict=True) if not staying.issuperset(lines) else ()
-    return [(text.undecorated([plain]), line) for plain, line in pairs if line not in staying and line]
-
-
-def _edit(change: Change, before: list[bytes] | None, after: list[bytes] | None) -> Change:
+def _edit(change: Change, before: list[bytes] | None, after: list[bytes] | None, was: str = "") -> Change:
+    """The change with its lines. `was` is the symbol's short name before."""
     went, came = text.difference(before or [], after or [])
     removed, added = text.difference(text.line_hashes(went), text.line_hashes(came))
     words = () if change.cosmetic else sorted(text.word_hashes(b"\n".join(came + went)))[:MAX_WORDS]
@@ -129,4 +122,18 @@ def _edit(change: Change, before: list[bytes] | None, after: list[bytes] | None)
         added=tuple(dict.fromkeys(added)),
         removed=tuple(dict.fromkeys(removed)),
         packed_words=array("I", words).tobytes(),
+        restyled=_restyled(went, came, was, short_name(change.name))
+        if went and came and not change.cosmetic
+        else (),
     )
+
+
+def _restyled(went: list[bytes], came: list[bytes], was: str, now: str) -> tuple[tuple[int, int], ...]:
+    """Within an edit, some lines may only have been restyled, as the one that holds a new name is."""
+    old, new = (
+        dict(zip(text.each_undecorated(text.respelled(s, was, now)), s, strict=True)) for s in (went, came)
+    )
+    hashed = (
+        (text.line_hash(line), text.line_hash(old[plain])) for plain, line in new.items() if plain in old
+    )
+    return tuple(pair for pair in hashed if pair[0] != pair[1])

@@ -171,6 +171,10 @@ def undecorated(lines: list[bytes]) -> bytes:
     return b"".join(lines).translate(None, _DECORATION)
 
 
+def each_undecorated(lines: list[bytes]) -> list[bytes]:
+    return b"\n".join(lines).translate(None, _DECORATION.replace(b"\n", b"")).split(b"\n")
+
+
 def same_code(old: list[bytes], new: list[bytes]) -> bool:
     """Whether there is code, and only docstrings and lines of comment differ."""
     # Only the lines around an edit tell whether it is inside a docstring.
