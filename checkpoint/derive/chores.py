@@ -4,6 +4,8 @@ import re
 
 #: A longer body has something to say, whatever the subject.
 MAX_BODY = 240
+#: One this short can only be the reason for the whole commit, as in "fixes flake8 B904".
+MAX_REMARK = 50
 
 #: Work for tools and for style. It is routine even when it comes with a changelog line.
 _MECHANICAL = r"""(?x)
@@ -43,4 +45,8 @@ def is_chore(subject: str, body: str, changelog: str) -> bool:
     subject = subject[:200].lower()
     if len(body) > MAX_BODY:
         return False
-    return bool(re.search(_MECHANICAL, subject) or (not changelog and re.search(_EMPTY, subject)))
+    remark = body.lower() if len(body) <= MAX_REMARK else ""
+    return bool(
+        re.search(_MECHANICAL, subject)
+        or (not changelog and (re.search(_EMPTY, subject) or re.search(_MECHANICAL, remark)))
+    )

@@ -7,26 +7,27 @@ from checkpoint.recall.answer import Item, Result
 
 #: A checkpoint's score is the sum of its signals, each from 0 to 1, times these.
 WEIGHTS = {
-    "owns": 1.0,  # the target's lines that it wrote last
+    "owns": 2.0,  # the target's lines that it wrote last
     "near": 1.0,  # instead, where lines were asked about: those at and around them
-    "wrote": 1.0,  # it wrote one of those very lines
+    "wrote": 1.0,  # it wrote one of those very lines last
+    "once wrote": 1.0,  # at any time, in any of the symbols
+    "named": 0.5,  # it changed a symbol that they name
     "beneath": 1.0,  # it wrote what they replaced
     "survives": 0.5,  # the share of its lines there that is left
-    "size": 0.5,  # how many lines it wrote there
     "recent": 2.5,  # its rank by age
     "explains": 1.5,  # the length of its message and changelog lines
     "task": 3.0,  # the task's words in its message
     "task in code": 3.0,  # in the lines that it changed
     "task in names": 3.5,  # in the names of the symbols that it changed
-    "lines": 1.5,  # the words of the lines asked about, in its message
+    "lines": 0.5,  # the words of the lines asked about, in its message
     "lines in code": 1.5,  # in the lines that it changed
     "files": 1.0,  # the other files asked about that it changed
-    "cited": 1.0,  # another commit here cites it
+    "cited": 1.5,  # another commit here cites it
     "citer": 0.5,  # for a commit from elsewhere, the whole score of the one that cites it
     "reverted": 1.0,
     "sweep": -0.5,  # the files that it changed
     "routine": -1.5,
-    "related": -0.5,
+    "related": -1.0,
     # Without a target, these alone:
     "words": 1.0,  # the share of the text's words that it has, by rarity
     "bm25": 0.5,  # its best entry's match among the candidates

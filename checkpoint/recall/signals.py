@@ -6,14 +6,13 @@ from collections.abc import Sequence
 
 from checkpoint.index import words
 from checkpoint.index.graph import Node
-from checkpoint.model import PREFIX
+from checkpoint.model import PREFIX, short_name
 from checkpoint.recall.answer import Result
 from checkpoint.recall.gather import Gathered
 from checkpoint.symbols import text
 
 SWEEP_FILES = 40
 FULL_EXPLANATION = 2000  # characters
-FULL_SIZE = 150  # lines
 HALF_AGE = 20  # commits
 NEAR_LINES = 4  # closeness falls by 1/e over this many lines
 MAX_NEAR = 400  # lines
@@ -32,6 +31,8 @@ def of_code(gathered: Gathered, results: Sequence[Result], spans: Sequence[Span]
     most = max(owned.values(), default=1)
     exact = {wear.owners.get(line) for line, weight in weights.items() if weight >= 1}
     beneath = wear.beneath(weights)
+    lines = [line for first, last in spans for line in subject.version.lines[first - 1 : last][:MAX_NEAR]]
+    hashes, names = set(text.line_hashes(lines)), text.names(b"\n".join(lines))
     # The words of its path are in most of a file's names, and tell none apart.
     asked = _hashes(task) - _hashes(subject.path) if task else set()
     for result in results:
@@ -39,9 +40,10 @@ def of_code(gathered: Gathered, results: Sequence[Result], spans: Sequence[Span]
         assert node
         signals["near" if spans else "owns"] = math.sqrt(owned.get(node, 0) / most)
         signals["survives"] = wear.left.get(node, 0) / (wear.written.get(node, 0) or 1)
-        signals["size"] = min(math.log1p(wear.written.get(node, 0)) / math.log(FULL_SIZE), 1)
         if spans:
             signals["wrote"] = node in exact
+            signals["once wrote"] = any(not hashes.isdisjoint(change.added) for change in result.changes)
+            signals["named"] = any(short_name(change.name) in names for change in result.changes)
             signals["beneath"] = math.sqrt(min(beneath.get(node, 0) / most, 1))
         if asked:
             named = (_hashes(change.name) for change in result.changes)
