@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
 import generate
@@ -73,21 +74,12 @@ class Bench:
         taken, bare = self.medians(timer, BARE)
         report(work, taken / bare, target, "B", f"{taken * 1000:.0f} ms, B = {bare * 1000:.1f} ms")
 
-    def symbol(self):
-        """The file's most often changed function, with its lines."""
-        found = json.loads(self.run("checkpoint", "context", self.file, "--json", "--limit", "50"))[
-            "checkpoints"
-        ]
-        named = Counter(
-            on
-            for c in found
-            for entry in c["entries"]
-            for on in entry["on"]
-            if on.startswith(f"{self.file}::")
-        )
-        symbol = named.most_common(1)[0][0]
-        title = self.run("checkpoint", "context", symbol).partition("  lines ")[2]
-        return symbol, title.split()[0].strip(",").replace("-", ",")
+    def symbol(self, file):
+        """The symbol that a file's best checkpoints are most often about, if it has any."""
+        found = json.loads(self.run("checkpoint", "context", file, "--json", "--limit", "50"))["checkpoints"]
+        anchors = (on for each in found for entry in each["entries"] for on in entry["on"])
+        named = Counter(on for on in anchors if on.startswith(f"{file}::"))
+        return max(named, key=named.get, default=None)
 
     def forget_index(self):
         shutil.rmtree(self.repo / ".git/checkpoint", ignore_errors=True)
@@ -139,18 +131,38 @@ class Bench:
         self.run("checkpoint", "backfill")
 
     def context(self):
-        self.in_starts("Warm context FILE", 7, ("checkpoint", "context", self.file))
-        self.in_starts("Warm context FILE::SYMBOL", 7, ("checkpoint", "context", self.symbol()[0]))
         chosen = random.Random(1).sample(self.files, min(len(self.files), 50))
-        pairs = [self.medians(("checkpoint", "context", name), BARE, runs=3) for name in chosen]
-        ratios = sorted(taken / bare for taken, bare in pairs)
-        report(
-            "Warm context, 95th percentile",
-            ratios[int(0.95 * (len(ratios) - 1) + 0.5)],
-            12,
-            "B",
-            f"{len(ratios)} files",
-        )
+        symbols = list(filter(None, (self.symbol(name) for name in chosen)))
+        for kind, targets in (("FILE", chosen), ("FILE::SYMBOL", symbols)):
+            pairs = [self.medians(("checkpoint", "context", name), BARE, runs=3) for name in targets]
+            ratios = sorted(taken / bare for taken, bare in pairs)
+            high = ratios[round(0.95 * (len(ratios) - 1))]
+            report(
+                f"Warm context {kind}, median", statistics.median(ratios), 7, "B", f"{len(ratios)} at random"
+            )
+            report(f"Warm context {kind}, 95th percentile", high, 12, "B", "")
+        for target in (self.file, self.symbol(self.file)):
+            self.in_starts(f"Warm context {target}", 7, ("checkpoint", "context", target))
+
+    def moved(self):
+        """What a user mostly meets: the index is warm, but HEAD and the notes have moved since."""
+
+        def timer():
+            self.run("git", "commit", "-q", "--allow-empty", "-m", f"Move on {time.time_ns()}")
+            self.run("checkpoint", "hook", "post-commit")
+            return self.seconds("checkpoint", "context", self.file)
+
+        with self.restoring():
+            self.in_starts("First context FILE after a commit", None, timer)
+
+    @contextmanager
+    def restoring(self):
+        """Commits made for one row must not be abandoned work in the next."""
+        head, notes = self.run("git", "rev-parse", "HEAD", NOTES).split()
+        yield
+        self.run("git", "reset", "-q", "--hard", head)
+        self.run("git", "update-ref", NOTES, notes)
+        self.run("git", "reflog", "expire", "--expire=all", "HEAD")
 
     def growth(self):
         def asking(commits):
@@ -173,7 +185,9 @@ class Bench:
         self.in_starts("Warm search", 10, ("checkpoint", "search", "--", task))
 
     def log(self):
-        symbol, lines = self.symbol()
+        symbol = self.symbol(self.file)
+        title = self.run("checkpoint", "context", symbol).partition("  lines ")[2]
+        lines = title.split()[0].strip(",").replace("-", ",")
         ours, gits = self.medians(
             ("checkpoint", "log", symbol), ("git", "log", f"-L{lines}:{self.file}"), runs=5
         )
@@ -186,7 +200,7 @@ class Bench:
         )
 
     def agent(self):
-        def after(tool, given, speaks):
+        def after(tool, given, speaks, session=None):
             event = {
                 "hook_event_name": "PostToolUse",
                 "cwd": str(self.repo),
@@ -195,7 +209,8 @@ class Bench:
             }
 
             def timer():
-                sent, start = json.dumps({**event, "session_id": os.urandom(8).hex()}), time.perf_counter()
+                sent = json.dumps({**event, "session_id": session or os.urandom(8).hex()})
+                start = time.perf_counter()
                 said = self.run("checkpoint", "agent-hook", "claude", input=sent)
                 assert bool(said.strip()) == speaks, said
                 return time.perf_counter() - start
@@ -203,20 +218,21 @@ class Bench:
             return timer
 
         (self.repo / "unrecorded.py").write_text("x = 1\n")
+        new, known = ({"file_path": str(self.repo / name)} for name in ("unrecorded.py", self.file))
+        after("Read", known, True, session := os.urandom(8).hex())()
         self.in_starts("Agent hook, silent after a command", 4, after("Bash", {"command": "make"}, False))
-        self.in_starts(
-            "Agent hook, silent after a read",
-            4,
-            after("Read", {"file_path": str(self.repo / "unrecorded.py")}, False),
-        )
-        self.in_starts(
-            "Agent hook, with context", 7, after("Read", {"file_path": str(self.repo / self.file)}, True)
-        )
+        self.in_starts("Agent hook, silent on a second read", 4, after("Read", known, False, session))
+        self.in_starts("Agent hook, silent on a new file", 4, after("Read", new, False))
+        self.in_starts("Agent hook, with context", 7, after("Read", known, True))
         (self.repo / "unrecorded.py").unlink()
 
     def hooks(self):
-        start = self.run("git", "rev-parse", "HEAD").strip()
-        self.run("checkpoint", "install")
+        with self.restoring():
+            self.run("checkpoint", "install")
+            self.commits()
+            self.run("checkpoint", "uninstall")
+
+    def commits(self):
         plain = ("git", "-c", f"core.hooksPath={os.devnull}")
         chance = random.Random(1)
 
@@ -258,8 +274,6 @@ class Bench:
         self.run("git", "add", "bulk")
         self.run(*plain, "commit", "-q", "-m", "Add 5,000 files")
         report("Capture of 5,000 files", self.seconds("checkpoint", "hook", "post-commit"), 2, "s", "")
-        self.run("checkpoint", "uninstall")
-        self.run("git", "reset", "-q", "--hard", start)
 
     def settled(self, git, taken):
         """What was done without hooks is recorded now, so that the next timed hook has only its own work."""
@@ -268,7 +282,7 @@ class Bench:
         return taken
 
 
-ROWS = ("first", "backfill", "notes", "context", "search", "log", "agent", "hooks", "growth")
+ROWS = ("first", "backfill", "notes", "context", "moved", "search", "log", "agent", "hooks", "growth")
 
 
 def resident(session):
@@ -285,8 +299,8 @@ def resident(session):
 
 
 def report(work, figure, target, unit, detail):
-    verdict = "met" if figure <= target else "MISSED"
-    print(f"{work:<46}{figure:>7.2f} {unit:<22} target {target:<5}{verdict:<8}{detail}", flush=True)
+    verdict = f"target {target:<5}{'met' if figure <= target else 'MISSED'}" if target else ""
+    print(f"{work:<46}{figure:>7.2f} {unit:<22} {verdict:<20}{detail}", flush=True)
 
 
 def main():

@@ -55,6 +55,32 @@ def test_cold_warm_and_backfilled_answers_are_equal(story):
     assert answers(story) == cold
 
 
+def test_what_is_kept_between_commits_never_changes_an_answer(repo):
+    """After each step the index is compared with none, in a copy, so that ours is never reset."""
+    key = "def make_key(order_id):\n    salt = secrets.current()\n    return digest(salt, order_id)\n"
+    caller = "def cancel(order):\n    issue_refund(order, None)\n"
+    seen = []
+
+    def step(*done):
+        copy = Repository(repo.path.parent / f"copy{len(seen)}", repo.env)
+        shutil.copytree(repo.path, copy.path, ignore=shutil.ignore_patterns("index-*"))
+        seen.append(repo.json("context", "pay.py::issue_refund"))
+        assert seen[-1] == copy.json("context", "pay.py::issue_refund")
+        return {entry["text"] for found in seen[-1]["checkpoints"] for entry in found["entries"]}
+
+    repo.commit({"pay.py": REFUND}, "Refund")
+    assert "no clock" in step(repo.commit({"keys.py": key}, "Keys\n\nConstraint: no clock"))
+    assert "no clock" in step(repo.commit({"keys.py": None, "ids.py": key}, "Move"))
+    assert "no clock" not in step(repo.commit({"ids.py": key.replace("make_key", "new_key")}, "Rename"))
+    assert "no clock" in step(repo.git("reset", "-q", "--hard", "HEAD~"))
+    assert "no clock" not in step(repo.commit({"ids.py": "X = 1\n"}, "Delete"))
+    assert "slow" not in step(repo.commit({"stop.py": "def cancel(o):\n    pass\n"}, "Stop\n\nGotcha: slow"))
+    repo.commit({"stop.py": caller}, "Call")
+    assert "twice" in step(repo.checkpoint("note", "--gotcha", "twice", "--commit", "HEAD"))
+    assert "Edit" in step(repo.commit({"pay.py": REFUND.replace("declined", "refused")}, "Edit"))
+    assert step(repo.git("switch", "-q", "--detach", "HEAD~5")) == {"Refund", "no clock"}
+
+
 def test_at_and_memory_replay_an_answer_later_and_elsewhere(story):
     at, tip = story.head(), story.git("rev-parse", NOTES)
     replay = ("--at", at, "--memory", tip)

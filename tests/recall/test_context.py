@@ -65,6 +65,18 @@ def test_old_advice_beats_two_hundred_routine_commits(repo):
     assert len(repo.json("log", "pay.py")["checkpoints"]) == 201
 
 
+def test_a_body_that_only_names_a_linter_makes_a_chore(repo):
+    repo.commit({"pay.py": REFUND}, WITH_RULE)
+    repo.commit(
+        {"pay.py": REFUND.replace("order.id)\n    return", "order.id) from None\n    return")},
+        "Chain\n\nfixes flake8 B904",
+    )
+    reason = "The gateway renamed this state in its third version. Also fixes a typo."
+    repo.commit({"pay.py": REFUND.replace("declined", "refused")}, f"Follow the gateway\n\n{reason}")
+    text = repo.checkpoint("context", "pay.py").stdout
+    assert (reason in text, "B904" in text, "1 routine commit" in text) == (True, False, True)
+
+
 def test_the_budget_is_never_exceeded(repo):
     repo.commit({"pay.py": BOTH}, "Start")
     fast_commits(
