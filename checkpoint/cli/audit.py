@@ -61,7 +61,8 @@ def _lines(found: audit.Audit) -> Iterator[str]:
     for line in found.served[-MAX_SERVED:]:
         entries = ", ".join(line["entries"]) or "no entries"
         who = f"{line['client']}, session {line['session'][:8]}"
-        yield "  " + one_line(f"{line['date'][:16]} {who}, {line['action']} on {line['target']}: {entries}")
+        what = line["action"] + f" on {line['target']}" * bool(line["target"])
+        yield "  " + one_line(f"{line['date'][:16]} {who}, {what}: {entries}")
     yield "\nNeeds attention" if found.flags else "\nNothing needs attention."
     for flag in found.flags:
         yield one_line(f"! {flag.kind.replace('-', ' ')}: {flag.message}")

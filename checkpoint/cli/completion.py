@@ -1,7 +1,7 @@
 """Print a completion script for a shell.
 
 Examples:
-  checkpoint completion bash > ~/.local/share/bash-completion/completions/checkpoint
+  checkpoint completion bash > ~/.checkpoint.bash     and in ~/.bashrc: source ~/.checkpoint.bash
   checkpoint completion zsh > "${fpath[1]}/_checkpoint"
 """
 
@@ -9,7 +9,7 @@ import argparse
 
 import shtab
 
-from checkpoint.cli import main
+from checkpoint.cli import main, output
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,4 +25,4 @@ def run(args: argparse.Namespace) -> None:
             if action.metavar in ("TARGET", "FILE"):
                 action.__dict__["complete"] = shtab.FILE
         commands.add_parser(name, help=main.summary(name), parents=[own], add_help=False)
-    print(shtab.complete(whole, args.shell))
+    output.write(shtab.complete(whole, args.shell) + "\n")

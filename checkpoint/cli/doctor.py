@@ -10,7 +10,7 @@ Examples:
 import argparse
 
 from checkpoint.agents import served, setup
-from checkpoint.cli.output import add_json, print_json, say
+from checkpoint.cli.output import add_json, print_result, say
 from checkpoint.git.repo import Repo
 from checkpoint.install import doctor
 
@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     healthy = not any(found.values())
     if args.json:
         checks = [{"name": name, "problems": [gap._asdict() for gap in gaps]} for name, gaps in found.items()]
-        print_json({"version": 1, "ok": healthy, "checks": checks, "agents": agents})
+        print_result({"ok": healthy, "checks": checks, "agents": agents})
     else:
         for name, gaps in found.items():
             say("\n".join(f"PROBLEM {name}: {gap.message}" for gap in gaps) or f"ok      {name}")

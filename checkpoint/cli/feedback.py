@@ -11,6 +11,7 @@ Examples:
 import argparse
 
 from checkpoint.cli import output, reading
+from checkpoint.errors import UsageError
 from checkpoint.learn import feedback
 
 
@@ -27,10 +28,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.helped + (args.wrong is not None) + args.confirm != 1:
+        raise UsageError("give one verdict", "one of --helped, --wrong REASON and --confirm")
     with reading.opened(args) as memory:
         given = feedback.give(memory, args.id, args.helped, args.wrong, args.confirm, args.agent)
     if args.json:
         strengths = {"before": given.before, "strength": given.after}
-        output.print_json({"version": 1, "id": given.entry.id, "event": given.kind, **strengths})
+        output.print_result({"id": given.entry.id, "event": given.kind, **strengths})
     else:
         output.say(given.text)

@@ -11,9 +11,10 @@ Examples:
 
 import argparse
 
-from checkpoint.cli.output import add_json, print_json, say, warn
+from checkpoint.cli.output import MASKED, add_json, print_lines, print_result
 from checkpoint.errors import UsageError
 from checkpoint.git.repo import Repo
+from checkpoint.model import Gap
 from checkpoint.record import handoff
 
 _OPTIONS = {
@@ -22,6 +23,9 @@ _OPTIONS = {
     "Next": "what to do next",
     "Failed": "what was tried and did not work",
 }
+_ONLY_NAMED = Gap(
+    "uncommitted", "the uncommitted changes are only named; for another clone, commit them or add --patch"
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +41,7 @@ def run(args: argparse.Namespace) -> None:
     said = {label: getattr(args, label.lower()) or () for label in _OPTIONS}
     if args.close and (args.patch or any(said.values())):
         raise UsageError("--close takes no text and no patch", "hand off or close, not both")
+    gaps = []
     with Repo() as repo:
         branch = handoff.branch_named(repo, args.branch)
         if args.close:
@@ -49,11 +54,11 @@ def run(args: argparse.Namespace) -> None:
                 f"{handoff.quoted(entry)}\nShare it with `git push` and `checkpoint sync`.",
             )
             if masked:
-                warn("a credential was masked before it was stored")
+                gaps.append(MASKED)
             if handoff.has_files(entry) and not args.patch:
-                warn("the uncommitted changes are only named; for another clone, commit them or add --patch")
+                gaps.append(_ONLY_NAMED)
         listed = [handoff.as_json(repo, entry) for entry in entries]
     if args.json:
-        print_json({"version": 1, "branch": branch, "closed": args.close, "handoffs": listed})
+        print_result({"branch": branch, "closed": args.close, "handoffs": listed}, gaps)
     else:
-        say(text)
+        print_lines([text], gaps)

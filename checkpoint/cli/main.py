@@ -8,10 +8,10 @@ import io
 import os
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from checkpoint import __version__
-from checkpoint.cli.output import complain
+from checkpoint.cli.output import complain, write
 from checkpoint.errors import CheckpointError, UsageError
 from checkpoint.index.db import rebuilding
 
@@ -24,12 +24,34 @@ GROUPS = {
 }
 COMMANDS = {name: f"checkpoint.cli.{name}" for group in GROUPS.values() for name in group}
 COMMANDS["import"] += "_"
+#: What people try first, and what this tool calls it.
+GUESSES = {
+    "init": "install",
+    "blame": "context",
+    "why": "context",
+    "history": "log",
+    "push": "sync",
+    "pull": "sync",
+    "fetch": "sync",
+    "version": "--version",
+    "-V": "--version",
+    "-v": "--version",
+}
 INTERRUPTED = 130
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UsageError(message, f"see `{self.prog} --help`")
+        from difflib import get_close_matches
+
+        flags = self._option_string_actions
+        unknown = [word.partition("=")[0] for word in message.partition("unrecognized arguments:")[2].split()]
+        typos = [word for word in unknown if word.startswith("--") and word not in flags]
+        near = get_close_matches(typos[0], flags, 1, 0.75) if typos else []
+        raise UsageError(message, f"did you mean {near[0]}?" if near else f"see `{self.prog} --help`")
+
+    def print_help(self, file: Any = None) -> None:
+        write(self.format_help(), file)
 
 
 def formatter(prog: str) -> argparse.HelpFormatter:
@@ -62,12 +84,12 @@ def dispatch(argv: list[str]) -> int:
     if name == "help" and arguments:
         name, arguments = arguments[0], ["--help"]
     if name in ("help", "--help", "-h", "--version"):
-        print(f"checkpoint {__version__}" if name == "--version" else overview())
+        write((f"checkpoint {__version__}" if name == "--version" else overview()) + "\n")
         return 0
     if name not in COMMANDS:
         from difflib import get_close_matches
 
-        near = get_close_matches(name, COMMANDS, 1)
+        near = [GUESSES[name]] if name in GUESSES else get_close_matches(name, COMMANDS, 1)
         raise UsageError(f"no such command: {name}", f"try `checkpoint {near[0] if near else '--help'}`")
     parser = parser_for(name)
     args, left = parser.parse_known_args(arguments)
@@ -76,17 +98,21 @@ def dispatch(argv: list[str]) -> int:
     return import_module(COMMANDS[name]).run(args) or 0
 
 
-def main(argv: list[str]) -> int:
+def prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would give a pipe or a file its legacy code page, and CRLF.
+            encoding = "utf-8" if sys.platform == "win32" else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace", newline="\n")
+
+
+def main(argv: list[str]) -> int:
+    prepare_streams()
     try:
-        status = rebuilding(dispatch)(argv)
-        sys.stdout.flush()
-        return status
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return rebuilding(dispatch)(argv)
     except KeyboardInterrupt:
         return INTERRUPTED
     except CheckpointError as error:

@@ -13,7 +13,7 @@ Examples:
 import argparse
 from functools import partial
 
-from checkpoint.cli.output import add_json, fields, print_json, say, warn
+from checkpoint.cli.output import MASKED, add_json, fields, print_result, say, warn
 from checkpoint.git.repo import Repo
 from checkpoint.model import SHORT_ID
 from checkpoint.record import note, pending
@@ -53,11 +53,12 @@ def run(args: argparse.Namespace) -> None:
             *(repo, args.statements or (), args.on or (), args.commit, args.supersedes or ()),
             *(args.test, args.confidence, args.agent),
         )
-    if stated.masked:
-        warn("a credential was masked before it was stored")
+    gaps = [MASKED] * stated.masked
+    for gap in gaps:
+        warn(gap.message)
     if args.json:
         entries = [fields(entry, "supersedes", "test", "confidence") for entry in stated.entries]
-        print_json({"version": 1, "commit": stated.commit, "masked": stated.masked, "entries": entries})
+        print_result({"commit": stated.commit, "masked": stated.masked, "entries": entries}, gaps)
         return
     where = f"added to {stated.commit[:7]}" if stated.commit else "waits for your next commit"
     for entry in stated.entries:

@@ -1,13 +1,35 @@
 """What commands print: data on stdout; warnings, errors and progress on stderr."""
 
 import argparse
+import errno
 import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from checkpoint.model import Entry, Gap, Json, Progress
 from checkpoint.store.inert import inert
+
+MASKED = Gap("masked", "a credential was masked before it was stored")
+#: What a write fails with when the reader has left.
+_READER_LEFT = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
+
+
+def write(data: str | bytes, stream: TextIO | None = None) -> None:
+    """A reader that leaves early, as `head` does, changes neither the work nor the exit status."""
+    stream = stream or sys.stdout
+    try:
+        if isinstance(data, bytes):
+            stream.buffer.write(data)
+        else:
+            stream.write(data)
+        stream.flush()
+    except OSError as error:
+        with open(os.devnull, "wb") as nowhere:  # else Python tries again at exit
+            os.dup2(nowhere.fileno(), stream.fileno())
+        if error.errno not in (errno.EPIPE, _READER_LEFT):
+            raise
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +39,7 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 def print_json(data: object, compact: bool = False) -> None:
     import json
 
-    print(json.dumps(data, indent=2 if sys.stdout.isatty() and not compact else None))
+    write(json.dumps(data, indent=2 if sys.stdout.isatty() and not compact else None) + "\n")
 
 
 def fields(entry: Entry, *more: str) -> Json:
@@ -38,15 +60,15 @@ def print_lines(lines: Iterable[str], gaps: Iterable[Gap] = ()) -> None:
 
 
 def say(text: str) -> None:
-    print(inert(text))
+    write(inert(text) + "\n")
 
 
 def warn(message: str) -> None:
-    print(inert(f"warning: {message}"), file=sys.stderr)
+    write(inert(f"warning: {message}") + "\n", sys.stderr)
 
 
 def complain(message: str, hint: str = "") -> None:
-    print(inert(f"error: {message}" + (f"\nhint: {hint}" if hint else "")), file=sys.stderr)
+    write(inert(f"error: {message}" + (f"\nhint: {hint}" if hint else "")) + "\n", sys.stderr)
 
 
 def wants_colour() -> bool:

@@ -41,7 +41,7 @@ def opened(args: argparse.Namespace) -> Iterator[memory.Memory]:
 
 def print_text(answer: Answer, text: str) -> None:
     """The text names one gap of each kind; the others go to stderr."""
-    print(output.coloured(inert(text)) if output.wants_colour() else inert(text))
+    output.write((output.coloured(inert(text)) if output.wants_colour() else inert(text)) + "\n")
     for gap in answer.warnings:
         if gap.message not in text:
             output.warn(gap.message)

@@ -12,7 +12,7 @@ Examples:
 import argparse
 from contextlib import ExitStack
 
-from checkpoint.cli.output import add_json, print_json, progress, say
+from checkpoint.cli.output import add_json, print_result, progress, say
 from checkpoint.errors import UsageError
 from checkpoint.git.repo import Repo
 from checkpoint.index import relink
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
     ]
     if args.json:
         strays = {"unclear": list(map(_stray, found.unclear)), "unplaced": list(map(_stray, found.unplaced))}
-        print_json({"version": 1, "linked": linked, "retracted": [link.id for link in retracted], **strays})
+        print_result({"linked": linked, "retracted": [link.id for link in retracted], **strays})
         return
     for link in retracted:
         say(f"retracted the link from {link.origin[:7]}")

@@ -9,7 +9,6 @@ Examples:
 
 import argparse
 import os
-import sys
 
 from checkpoint.cli import output, reading, stats
 from checkpoint.errors import UsageError
@@ -26,6 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from checkpoint.learn import report
 
+    if args.output == "-" and args.json:
+        raise UsageError("--json and `--output -` both print to stdout", "give one of them")
     path = os.path.realpath(args.output)
     if args.output != "-" and os.path.exists(path) and not os.path.isfile(path):
         raise UsageError(
@@ -36,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
         warnings = memory.warnings()
     if args.output == "-":
         output.print_lines([], warnings)
-        sys.stdout.buffer.write(page)
+        output.write(page)
         return
     files.write(path, page)
     if args.json:

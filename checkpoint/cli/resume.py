@@ -12,7 +12,7 @@ Examples:
 import argparse
 import sys
 
-from checkpoint.cli.output import add_json, print_result, say
+from checkpoint.cli.output import add_json, print_result, say, write
 from checkpoint.errors import CheckpointError
 from checkpoint.git import history
 from checkpoint.git.repo import Repo
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
             listed = [handoff.as_json(repo, entry) for entry in entries]
             print_result({"branch": branch, "handoffs": listed}, _gaps(repo))
         elif args.patch and not sys.stdout.isatty():
-            sys.stdout.buffer.write(patch.encode())
+            write(patch.encode())
         elif args.patch:
             say(patch)
         elif entries:

@@ -1,5 +1,7 @@
 """Wrong calls, odd names, pipes, help and the Python API."""
 
+import io
+import json
 import os
 import pty
 import re
@@ -10,7 +12,7 @@ from harness import BIN, PROJECT, Repository
 from sources import BOTH, REFUND, RULE, WITH_RULE, method
 
 from checkpoint import api
-from checkpoint.cli import main
+from checkpoint.cli import main, output
 from checkpoint.store.config import Config
 
 
@@ -34,6 +36,13 @@ from checkpoint.store.config import Config
         (("backfill", "nope..HEAD"), "no such range"),
         (("log",), "required"),
         (("contxt",), "checkpoint context"),
+        (("init",), "checkpoint install"),
+        (("version",), "checkpoint --version"),
+        (("context", "b.py", "--limt=3"), "did you mean --limit?"),
+        (("note", "--gotha", "x"), "did you mean --gotcha?"),
+        (("check", "--staged"), "see `checkpoint check --help`"),
+        (("feedback", "abcd"), "--helped, --wrong REASON and --confirm"),
+        (("report", "--output", "-", "--json"), "give one of them"),
     ],
 )
 def test_a_wrong_call_gets_one_message_and_a_hint(repo, args, said):
@@ -101,6 +110,61 @@ def test_show_prints_entries_changes_and_the_patch(repo):
 def test_a_closed_pipe_is_quiet(repo):
     repo.commit({"pay.py": REFUND * 3000})
     assert repo.run("sh", "-c", "checkpoint show --diff | head -1").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("args", "status"), [(["check"], 1), (["check", "--json"], 1), (["contxt"], 2), (["log", "--help"], 0)]
+)
+def test_a_reader_that_has_left_does_not_change_the_exit_status(repo, args, status):
+    repo.commit({".checkpoint/doctrine/no-eval.md": "---\nforbid: eval\n---\nNo eval.\n"})
+    repo.write({"a.py": "eval(text)\n"})
+    repo.git("add", ".")
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [BIN / "checkpoint", *args], cwd=repo.path, env=repo.env, stdout=writer, stderr=writer
+    )
+    os.close(writer)
+    assert done.returncode == status
+
+
+@pytest.mark.parametrize(
+    ("call", "status"), [("show >&-", 0), ("show --json <&- >&-", 0), ("contxt 2>&-", 2)]
+)
+def test_a_closed_stream_is_quiet(repo, call, status):
+    repo.commit({"pay.py": REFUND})
+    done = repo.run("sh", "-c", f"checkpoint {call}", status=status)
+    assert done.stdout == done.stderr == ""
+
+
+def test_output_on_windows_is_utf_8_with_line_feeds(monkeypatch):
+    stream = io.TextIOWrapper(io.BytesIO(), "cp1252", newline="\r\n")
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", "win32")
+        patch.setattr("sys.stdout", stream)
+        patch.setattr("sys.stderr", stream)
+        main.prepare_streams()
+        output.say("支払")
+    assert stream.buffer.getvalue() == "支払\n".encode()
+
+
+def test_audit_names_no_target_for_the_start_of_a_conversation(hooked):
+    hooked.commit({"pay.py": REFUND})
+    start = {"session_id": "s", "cwd": str(hooked.path), "hook_event_name": "SessionStart"}
+    hooked.checkpoint("agent-hook", "claude", input=json.dumps(start))
+    assert "session s, served: no entries" in hooked.checkpoint("audit").stdout
+
+
+def test_every_json_object_has_a_version_and_warnings(hooked):
+    hooked.commit({"pay.py": REFUND})
+    stated = hooked.json("note", "--gotcha", "Set DB_PASSWORD=hunter2abc", "--commit", "HEAD")
+    assert [warning["code"] for warning in stated["warnings"]] == ["masked"]
+    for call in (("feedback", stated["entries"][0]["id"], "--helped"), ("relink",), ("doctor",)):
+        assert hooked.json(*call).items() >= {"version": 1, "warnings": []}.items()
+    hooked.write({"new.py": "x = 1\n"})
+    assert [warning["code"] for warning in hooked.json("handoff", "--goal", "x")["warnings"]] == [
+        "uncommitted"
+    ]
 
 
 @pytest.mark.parametrize(("setting", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
