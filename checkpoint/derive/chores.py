@@ -4,8 +4,10 @@ import re
 
 #: A longer body has something to say, whatever the subject.
 MAX_BODY = 240
-#: One this short can only be the reason for the whole commit, as in "fixes flake8 B904".
-MAX_REMARK = 50
+_LINTER = r"""(?x:\b(?:
+    lint(?:s|er|ers|ing)?|delint|flake8|pyflakes|pep-?\s?8|pylint|ruff|mypy|pyright|pyupgrade|isort
+  | eslint|prettier|clippy|rustfmt|gofmt|clang-format|checkstyle|spotless|ktlint|pmd|findbugs|spotbugs
+)\b)"""
 
 #: Work for tools and for style. It is routine even when it comes with a changelog line.
 _MECHANICAL = r"""(?x)
@@ -13,8 +15,6 @@ _MECHANICAL = r"""(?x)
   | ^\W*(?:format|formatting|style)(?:\s(?:code|files?|with\s\w+))?\W*$
   | \b(?:typos?|typofix|misspell\w*|(?:fix|correct)\w*\s(?:spelling|grammar))\b
   | \b(?:(?:fix|clean\s?up|remove|strip|trailing)\w*\s(?:\w+\s)?(?:white\s?spaces?|indentation))\W*$
-  | \b(?:lint(?:s|er|ers|ing)?|delint|flake8|pyflakes|pep-?\s?8|pylint|ruff|mypy|pyright|pyupgrade|isort)\b
-  | \b(?:eslint|prettier|clippy|rustfmt|gofmt|clang-format|checkstyle|spotless|ktlint|pmd|findbugs|spotbugs)\b
   | \b(?:reformat\w*|(?:apply|run|use|with)\sblack|f-strings?|cod(?:e|ing)\s?style|stylistic)\b
   | \b(?:style|formatting|whitespace|spelling)\s(?:fix|nit|change|clean|issue|check)
   | \b(?:fix|improve|apply|update)\w*\s(?:code\s)?(?:style|formatting)\W*$
@@ -45,8 +45,8 @@ def is_chore(subject: str, body: str, changelog: str) -> bool:
     subject = subject[:200].lower()
     if len(body) > MAX_BODY:
         return False
-    remark = body.lower() if len(body) <= MAX_REMARK else ""
-    return bool(
-        re.search(_MECHANICAL, subject)
-        or (not changelog and (re.search(_EMPTY, subject) or re.search(_MECHANICAL, remark)))
-    )
+    if re.search(f"{_MECHANICAL}|{_LINTER}", subject):
+        return True
+    # A whole body such as "fixes flake8 B904" is the reason for the commit.
+    for_linter = re.fullmatch(rf"fix\w* {_LINTER}\S*(?: \S+)?", body.lower())
+    return not changelog and bool(for_linter or re.search(_EMPTY, subject))

@@ -83,12 +83,6 @@ def _parse_raw(out: bytes) -> Iterator[tuple[str, list[FileChange]]]:
         yield oid, files
 
 
-def promisor(repo: Repo) -> str | None:
-    """The remote that holds what a partial clone left out."""
-    found = repo.text("config", "--bool", "--get-regexp", r"^remote\..*\.promisor$", ok=(0, 1)).split()
-    return found[0][len("remote.") : -len(".promisor")] if found[1:2] == ["true"] else None
-
-
 def prefetch(repo: Repo, remote: str, blobs: Iterable[str]) -> None:
     """Fetch in one go the blobs that git would fetch one by one."""
     options = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none")

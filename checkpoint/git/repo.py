@@ -53,6 +53,12 @@ class Repo:
     def empty_tree(self) -> str:
         return self.hash(b"tree 0\0")
 
+    @cached_property
+    def promisor(self) -> str | None:
+        """The remote that holds what a partial clone left out."""
+        found = self.text("config", "--bool", "--get-regexp", r"^remote\..*\.promisor$", ok=(0, 1)).split()
+        return found[0][len("remote.") : -len(".promisor")] if found[1:2] == ["true"] else None
+
     def hash(self, data: bytes) -> str:
         import hashlib
 

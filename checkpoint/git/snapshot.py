@@ -1,7 +1,10 @@
 """The project's files, in the work tree or at one commit."""
 
 import os
+from contextlib import suppress
 
+from checkpoint.errors import GitError
+from checkpoint.git import history
 from checkpoint.git.repo import Repo
 
 
@@ -25,7 +28,23 @@ class Snapshot:
                     return opened.read()
             if not self.sparse:
                 return None
-        return self.repo.objects.read(f"{self.commit}:{path}") if self.commit else None
+        if not (blob := self.committed(path)):
+            return None
+        if not self.repo.objects.resolve(blob) and self.repo.promisor:
+            with suppress(GitError):
+                history.prefetch(self.repo, self.repo.promisor, [blob])
+        return self.repo.objects.read(blob)
+
+    def committed(self, path: str) -> str:
+        """The id of a file or folder at the commit, even if a partial clone lacks it; "" if there is none."""
+        if not self.commit:
+            return ""
+        found = self.repo.objects.resolve(f"{self.commit}:{path.removeprefix('./')}")
+        if not found and self.repo.promisor and path:
+            # A submodule is listed too, but its commit is not ours to fetch.
+            listed = self.repo.text("ls-tree", "--full-tree", self.commit, "--", path.rstrip("/")).split()
+            return listed[2] if listed[1:2] == ["blob"] else ""
+        return found or ""
 
     def files(self, folder: str = "") -> list[str]:
         """The files below a folder, with those that are new and not ignored."""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
 from zlib import crc32
 
@@ -106,15 +106,11 @@ class Deltas:
         return found
 
     def fetch(self, blobs: Iterable[str]) -> None:
-        if self.online and self._promisor and (wanted := sorted(set(blobs) - {""})):
+        if self.online and (remote := self.graph.repo.promisor) and (wanted := sorted(set(blobs) - {""})):
             with suppress(GitError):
                 self.online = False
-                history.prefetch(self.graph.repo, self._promisor, wanted)
+                history.prefetch(self.graph.repo, remote, wanted)
                 self.online = True
-
-    @cached_property
-    def _promisor(self) -> str | None:
-        return history.promisor(self.graph.repo)
 
     def _blobs(self, node: Node, file: FileChange) -> list[str]:
         """The versions that comparing a file may read: its own, and those of files that it may draw from."""

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from functools import cached_property, lru_cache
 
 from checkpoint.git.repo import Repo
+from checkpoint.git.snapshot import Snapshot
 from checkpoint.index.db import Database, each
 from checkpoint.index.deltas import Deltas
 from checkpoint.index.digests import Digest, Digests, followed
@@ -39,6 +40,7 @@ class Index:
         self.digests = Digests(self.graph, db, self.deltas, tips)
         #: Stamps a cached result that depends on everything.
         self.stamp = " ".join((at or "", *tips, self.deltas.stamp))
+        self.snapshot = Snapshot(repo, at)
         #: A file as it is at `at`.
         self.committed = lru_cache(16)(self._committed)
 
@@ -63,7 +65,10 @@ class Index:
         return sorted(self.db.column(query, each(self.graph.unreached), self.at))
 
     def _committed(self, path: str) -> Version:
-        source = self.repo.objects.read(f"{self.at}:{path}") or b""
+        blob = self.snapshot.committed(path)
+        if blob and not self.repo.objects.resolve(blob):
+            self.deltas.fetch([blob])
+        source = self.deltas.sources.content(path, blob)
         return Version(path, "", source, self.deltas.symbols(path, source, "committed"))
 
     @cached_property

@@ -42,7 +42,12 @@ def ingest(repo: Repo, db: Database, at: str, tips: Sequence[str], progress: Pro
 def _listed(record: bytes) -> _Listed:
     head, _, message = record.partition(b"\n")
     oid, time, authored, parents = head.decode().split(" ", 3)
-    return _Listed(oid, int(time or 0), int(authored or 0), parents.split(), message.decode(errors="replace"))
+    return _Listed(oid, _seconds(time), _seconds(authored), parents.split(), message.decode(errors="replace"))
+
+
+def _seconds(time: str) -> int:
+    """Git accepts a missing time, and a larger one than SQLite does."""
+    return min(int(time or 0), 2**63 - 1)
 
 
 def _read_all(repo: Repo, batches: Sequence[list[_Listed]]) -> Iterator[Changed]:
@@ -64,7 +69,7 @@ def _read(repo: Repo, batch: list[_Listed]) -> Changed:
     try:
         return history.changed_files(repo, (commit.oid for commit in batch if commit.oid not in boundary))
     except GitError:
-        if history.promisor(repo):
+        if repo.promisor:
             hint = "fetch them: git fetch --refetch --filter=blob:none"
             raise CheckpointError("this partial clone lacks the trees of its history", hint) from None
         raise

@@ -37,8 +37,7 @@ class Search:
         self.commits: dict[str, Commit] = {}
         #: What verdicts have asked of history; see `answers`.
         self.asked: set[tuple[str, str]] = set()
-        self._touching = cache(index.graph.touching)
-        self._touches = cache(lambda path: stable_id(*(node.oid for node, _ in self._touching(path))))
+        self._touches = cache(lambda path: stable_id(*(node.oid for node, _ in index.graph.touching(path))))
         self._is_ancestor = cache(index.graph.is_ancestor)
 
     def verdict(self, orphan: Commit, trace: Trace, base: Node | None, known: Sequence[Node]) -> Verdict:
@@ -138,7 +137,7 @@ class Search:
         renames: dict[str, str] = {}
         for path in paths:
             self.asked.add(("path", path))
-            touches = self._touching(path)
+            touches = self.index.graph.touching(path)
             later = [touch for touch in touches[::-1] if touch[0].time >= orphan.time - SLACK_SECONDS]
             later = [touch for touch in later[:MAX_TOUCHES] if not self._precedes(touch[0], base)]
             if touches and not touches[0][1].new and len(paths) < 2 * MAX_PROBES:

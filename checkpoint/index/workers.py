@@ -65,7 +65,11 @@ def _serve_parent() -> None:
 
 
 def _do(place: _Place, work: Callable[[Index, Job], int], job: Job) -> tuple[int, list[Gap]]:
-    index = _index(*place)[0]
+    index, closing = _index(*place)
+    if not index.digests.current():
+        closing.close()
+        _index.cache_clear()
+        index, _ = _index(*place)
     try:
         return work(index, job), list(set(index.deltas.gaps))
     except sqlite3.Error as error:
@@ -74,6 +78,6 @@ def _do(place: _Place, work: Callable[[Index, Job], int], job: Job) -> tuple[int
 
 @cache
 def _index(folder: str, at: str | None, exclude: tuple[str, ...]) -> tuple[Index, ExitStack]:
-    """It stays open for the worker's life, since what one job has read is of use to the next."""
+    """It stays open until the notes move, since what one job has read is of use to the next."""
     stack = ExitStack()
     return stack.enter_context(opened(stack.enter_context(Repo(folder)), at, None, exclude)), stack

@@ -36,7 +36,7 @@ class Proposal:
         self.target, self.base, self.tip = _ends(repo, revisions)
         if self.tip:
             self.files = history.files_between(repo, self.base or repo.empty_tree, self.tip)
-            if remote := history.promisor(repo):
+            if remote := repo.promisor:
                 self._fetch(remote)
         else:
             self.files = history.staged_files(repo)

@@ -44,6 +44,6 @@ def _leaves(change: Change, path: str, name: str) -> bool:
 
 def _exists(index: Index, path: str, name: str) -> bool:
     if not name:
-        return index.repo.objects.resolve(f"{index.at}:{path.removeprefix('./')}") is not None
+        return bool(index.snapshot.committed(path))
     symbols = index.committed(path).symbols
     return name in symbols or any(covers(name, known) for known in symbols)

@@ -10,7 +10,7 @@ from checkpoint.recall.fate import fate
 from checkpoint.recall.memory import Memory
 from checkpoint.symbols import text
 
-#: Where an anchor is now, and the paths on whose content that depends.
+#: Where an anchor is now, and the paths on which that depends.
 _Trace = tuple[str | None, tuple[str, ...]]
 #: The anchors of each commit, with the checksum of the digest that they were read from.
 _Traces = dict[str, tuple[bytes | None, list[_Trace]]]
@@ -25,17 +25,25 @@ class Place(NamedTuple):
 def places(memory: Memory) -> list[Place]:
     index = memory.index
     if (known := index.db.get("places", index.stamp)) is None:
-        traces, blobs, uses = index.db.get("places before", index.deltas.stamp) or ({}, {}, {})
-        blob = cache(lambda path: index.repo.objects.resolve(f"{index.at}:{path.removeprefix('./')}"))
-        changed = {path for path, before in blobs.items() if blob(path) != before}
+        traces, states, uses = index.db.get("places before", index.deltas.stamp) or ({}, {}, {})
+
+        @cache
+        def state(path: str, left: bool) -> object:
+            """A symbol that is in place depends on its file alone; one that left, on the file's history."""
+            return index.snapshot.committed(path), left and index.graph.changing(path)
+
+        changed = {path for (path, left), before in states.items() if state(path, left) != before}
         traces = _traces(memory, traces, changed)
         living = {split_ref(now) for _, own in traces.values() for now, _ in own if now}
         kept = {place: names for place, names in uses.items() if place[0] not in changed}
         uses = {place: kept.get(place) or _uses(memory, *place) for place in sorted(living)}
         known = [(*place, names) for place, names in uses.items()]
-        blobs = {path: blob(path) for _, own in traces.values() for _, paths in own for path in paths}
+        needs = {
+            (p, not now or len(paths) > 1) for _, own in traces.values() for now, paths in own for p in paths
+        }
+        states = {need: state(*need) for need in needs}
         if index.deltas.sound:
-            index.db.put("places before", (traces, blobs, uses), index.deltas.stamp)
+            index.db.put("places before", (traces, states, uses), index.deltas.stamp)
             index.db.put("places", known, index.stamp)
     return shaped(Place, known)
 

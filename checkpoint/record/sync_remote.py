@@ -96,7 +96,7 @@ class Remote:
             writer.clear_stale_lock(self.repo, self.tracking)
             self._bring([f"+{reader.LOCAL}:{self.tracking}"])
             self.tip = reader.tips(self.repo)[self.tracking]
-        if self.tip and history.promisor(self.repo):
+        if self.tip and self.repo.promisor:
             self._complete(self.tip)
         if not os.path.exists(asked := os.path.join(self.repo.shared_state, reader.ASKED)):
             files.write(asked, b"")

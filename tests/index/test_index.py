@@ -70,7 +70,8 @@ def test_what_is_kept_between_commits_never_changes_an_answer(repo):
 
     repo.commit({"pay.py": REFUND}, "Refund")
     assert "no clock" in step(repo.commit({"keys.py": key}, "Keys\n\nConstraint: no clock"))
-    assert "no clock" in step(repo.commit({"keys.py": None, "ids.py": key}, "Move"))
+    assert "no clock" not in step(repo.commit({"keys.py": None}, "Move"))
+    assert "no clock" in step(repo.commit({"ids.py": key}, "Move", "--amend"))
     assert "no clock" not in step(repo.commit({"ids.py": key.replace("make_key", "new_key")}, "Rename"))
     assert "no clock" in step(repo.git("reset", "-q", "--hard", "HEAD~"))
     assert "no clock" not in step(repo.commit({"ids.py": "X = 1\n"}, "Delete"))
@@ -199,6 +200,26 @@ def test_a_partial_clone_fetches_what_it_needs_or_says_that_it_could_not(story):
     assert "partial" in [warning["code"] for warning in offline.json("context", "issue_refund")["warnings"]]
     offline.git("remote", "set-url", "origin", url)
     assert offline.json("context", "issue_refund") == online.json("context", "issue_refund")
+
+
+def test_a_partial_clone_fetches_the_files_of_an_earlier_commit(repo):
+    key = "def make_key(order_id):\n    return digest(order_id, {})\n"
+    repo.commit({"keys.py": key.format(1)}, "Keys\n\nConstraint: no clock")
+    for number in (2, 3):
+        repo.commit({"keys.py": key.format(number), "pay.py": f"{REFUND}    log({number})\n"})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    clone = repo.clone("partial", "--filter=blob:none")
+    assert "no clock" in clone.texts("context", "pay.py::issue_refund", "--at", "HEAD~")
+
+
+def test_a_date_too_large_for_the_index_does_no_harm(repo):
+    repo.commit({"pay.py": REFUND}, WITH_RULE)
+    who = f"Test Author <author@example.com> {2**64 - 1} +0000"
+    text = f"tree {repo.git('write-tree')}\nparent {repo.head()}\nauthor {who}\ncommitter {who}\n\nOdd\n"
+    odd = repo.git("hash-object", "-t", "commit", "-w", "--literally", "--stdin", input=text)
+    repo.git("update-ref", "HEAD", odd)
+    repo.commit({"csv.py": EXPORT})
+    assert RULE in repo.texts("context", "pay.py")
 
 
 def test_bare_sparse_linked_and_nested_repositories(story, tmp_path, env):

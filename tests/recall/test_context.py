@@ -71,7 +71,7 @@ def test_a_body_that_only_names_a_linter_makes_a_chore(repo):
         {"pay.py": REFUND.replace("order.id)\n    return", "order.id) from None\n    return")},
         "Chain\n\nfixes flake8 B904",
     )
-    reason = "The gateway renamed this state in its third version. Also fixes a typo."
+    reason = "It lagged while typing. Found by mypy."
     repo.commit({"pay.py": REFUND.replace("declined", "refused")}, f"Follow the gateway\n\n{reason}")
     text = repo.checkpoint("context", "pay.py").stdout
     assert (reason in text, "B904" in text, "1 routine commit" in text) == (True, False, True)
