@@ -13,6 +13,7 @@ Examples:
 import argparse
 
 from checkpoint.cli import output
+from checkpoint.errors import UsageError
 from checkpoint.git.repo import Repo
 from checkpoint.learn import check, guards
 from checkpoint.store.inert import one_line
@@ -22,14 +23,17 @@ ROOM = 700  # characters of a rule
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--range", metavar="A..B", help="what B added since it left A; or one commit")
+    parser.add_argument("revisions", nargs="?", metavar="RANGE", help="the same, as other commands take it")
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--sarif", action="store_true", help="print SARIF 2.1.0")
     form.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.range and args.revisions:
+        raise UsageError("the range is given twice", "leave out --range")
     with Repo() as repo:
-        checked = check.check(repo, args.range)
+        checked = check.check(repo, args.range or args.revisions)
     if args.sarif:
         from checkpoint.learn import sarif
 

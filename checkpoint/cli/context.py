@@ -32,6 +32,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.staged and args.at:
         raise UsageError("--staged is about the present, and --at is not", "give one of them")
+    if args.semantic and not args.task:
+        raise UsageError("--semantic matches a task by its meaning", 'add --task "..."')
     with reading.opened(args) as memory:
         targets = [memory.resolve(spelled) for spelled in args.targets]
         targets += scope.staged(memory) if args.staged else []

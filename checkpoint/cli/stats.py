@@ -56,4 +56,4 @@ def _table(found: list[stats.Series]) -> Iterator[str]:
     dash = f"A dash means {stats.NOT_ENOUGH}: an average needs a sample of {stats.MIN_SAMPLE}."
     yield f"\nSample sizes are in brackets. {dash}\n"
     for metric, _ in found:
-        yield f"{metric.name:<13}{metric.definition}\n{'':<13}Sample: {metric.sample}."
+        yield f"{metric.name:<13}{metric.definition}\n{'':<13}Sample: {metric.sample_of}."

@@ -44,7 +44,9 @@ def run(args: argparse.Namespace) -> int:
             if not args.json:
                 output.print_lines(_lines(outcome))
     if args.json:
-        output.print_result({"results": [_json(outcome) for outcome in outcomes]})
+        output.print_result(
+            {"passed": verify.passed(outcomes), "results": [_json(outcome) for outcome in outcomes]}
+        )
     elif not outcomes:
         output.say(f"No entry's test bears on {args.revision}. For earlier commits, give a range: main..HEAD")
     return int(not verify.passed(outcomes))

@@ -59,6 +59,9 @@ def resolve(spelled: str, snapshot: Snapshot, symbols_of: SymbolsOf) -> Target:
         if not 1 <= first <= min(last, count):
             raise UsageError(f"{path} has no such lines: {spelled}", f"its lines are 1-{count}")
         return at_lines(path, symbols, first, min(last, count))
+    file, _, name = spelled.rpartition(":")
+    if file and name and snapshot.read(inside(snapshot.repo, file)) is not None:
+        raise UsageError(f"{name} is no line of {file}", f"a symbol takes two colons: {file}::{name}")
     if not path or (files := snapshot.files(path)):
         # Git lists a submodule or a link to a folder as one file.
         return Target(path if path and files == [path] else f"{path or '.'}/")
@@ -72,9 +75,9 @@ def inside(repo: Repo, typed: str) -> str:
     top = repo.root or repo.here
     folder, name = os.path.split(os.path.abspath(os.path.join(repo.here, typed)))
     whole = os.path.join(os.path.realpath(folder), name)
-    path = os.path.relpath(os.path.realpath(whole) if os.path.isdir(whole) else whole, top).replace(
-        os.sep, "/"
-    )
+    whole = os.path.realpath(whole) if os.path.isdir(whole) else whole
+    same_drive = os.path.splitdrive(whole)[0].lower() == os.path.splitdrive(top)[0].lower()
+    path = os.path.relpath(whole, top).replace(os.sep, "/") if same_drive else ".."
     if path.partition("/")[0] in ("..", ".git"):
         raise UsageError(f"{typed} is outside the repository's files", f"name a path under {top}")
     for nested in (path[:at] for at, character in enumerate(path) if character == "/"):

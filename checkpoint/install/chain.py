@@ -69,7 +69,8 @@ def link_neighbours(repo: Repo) -> None:
         return
     for name in os.listdir(folder(repo)):
         if name not in shim.HOOKS and not is_ours(os.path.join(folder(repo), name)):
-            with suppress(FileExistsError):
+            # Windows may not allow links; a hook that needs no neighbour still runs.
+            with suppress(OSError):
                 os.symlink(f"../hooks/{name}", _kept(repo, name))
 
 

@@ -36,7 +36,7 @@ def make(repo: Repo, path: str, after: str, added: str) -> None:
 def exclude(repo: Repo, path: str) -> None:
     """Keep a file that we made out of `git status`."""
     listing = os.path.join(repo.common_dir, "info", "exclude")
-    added = "/" + re.sub(r"[][*?\\]", r"\\\g<0>", os.path.relpath(path, repo.cwd)) + "\n"
+    added = "/" + re.sub(r"[][*?\\]", r"\\\g<0>", os.path.relpath(path, repo.cwd).replace(os.sep, "/")) + "\n"
     if added not in (content := read(listing)):
         make(repo, listing, added + content, added)
 

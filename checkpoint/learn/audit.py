@@ -59,8 +59,8 @@ def audit(memory: Memory, since: str | None = None) -> Audit:
 def _since(memory: Memory, typed: str) -> Since:
     repo = memory.repo
     try:
-        if re.match(r"\d{4}-\d\d-\d\d", typed := typed.strip()) and not repo.objects.resolve(typed):
-            return Since(_time(typed))
+        if re.match(r"\d{4}-\d\d", typed := typed.strip()) and not repo.objects.resolve(typed):
+            return Since(_time(typed if typed[7:] else f"{typed}-01"))
         oid = repo.commit_id(typed)
     except (ValueError, UsageError):
         raise UsageError(

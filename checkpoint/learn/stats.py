@@ -33,7 +33,7 @@ class Metric(NamedTuple):
     name: str
     title: str
     unit: str  # "share", "count", "rounds" or "days"
-    sample: str  # what is counted in the sample's size
+    sample_of: str  # what is counted in the sample's size
     definition: str
     observe: Callable[[Memory, Window], Samples]
 

@@ -55,6 +55,8 @@ def _changes(memory: Memory, oids: list[str], found: Summary) -> None:
             continue
         seen.add(entry.id)
         item = Item(entry, memory.standings.of(entry, digest))
+        if entry.bare and item.status == "superseded":
+            continue  # a subject that was reworded
         if item.status == "active":
             if node.oid in own and not entry.bare and not digest.reverts:
                 # Written out, a wide anchor would read back as something that its author chose.

@@ -69,11 +69,11 @@ def is_fix(digest: Digest) -> bool:
 
 
 def read(memory: Memory, since: str | None = None) -> Window:
-    """From a month, written 2026-03; by default, as far back as the bound allows."""
-    if since is not None and not re.fullmatch(r"\d{4}-(?:0[1-9]|1[0-2])", since := since.strip()):
+    """From a month, written 2026-03 or as one of its days; by default, as far back as the bound allows."""
+    if since is not None and not re.fullmatch(r"\d{4}-(?:0[1-9]|1[0-2])(?:-\d\d)?", since := since.strip()):
         raise UsageError(f"no such month: {since}", "write a year and a month, as in 2026-03")
     index, stamps = memory.index, _stamps(memory)
-    since = since or _earliest(memory, stamps)
+    since = since[:7] if since else _earliest(memory, stamps)
     inside = [stamp for stamp in stamps if month(stamp.time) >= since]
     if not inside:
         return Window(stamps, [], [], [])

@@ -137,7 +137,9 @@ def _page(answer: Answer, blocks: list[Block], unfitted: int, quiet: tuple[int, 
         lines.append("Nothing found in what could be read.")
     elif not blocks:
         lines.append(
-            "Nothing recorded." if where else "Nothing recorded matches; name a file, or other words."
+            "Nothing recorded."
+            if where
+            else "Nothing recorded for this; name a file, or a task in other words."
         )
     return "\n".join(lines).lstrip("\n")
 

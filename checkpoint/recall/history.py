@@ -1,5 +1,6 @@
 """A symbol's whole lineage, and one checkpoint or entry in full."""
 
+import os
 from collections.abc import Iterable, Sequence
 
 from checkpoint.derive.targets import Target, Unknown, matching
@@ -57,6 +58,8 @@ def show(memory: Memory, name: str) -> Answer:
     try:
         oid, entries = memory.repo.commit_id(name), None
     except UsageError:
+        if not is_id(name.lower(), 1) and os.path.exists(os.path.join(memory.repo.here, name)):
+            raise UsageError(f"no such commit: {name}", f"for a file, run `checkpoint log {name}`") from None
         if not is_id(name.lower(), 1):
             raise
         oid, entries = _entry_or_orphan(memory, name.lower(), answer)

@@ -106,6 +106,7 @@ def heading(item: Item, result: Result | None) -> str:
     by = f"{one_line(who(stated))}, {stated.date[:10]}"
     marks = [
         item.status if item.status not in ("active", "reverted") else "",
+        f"stated as {stated.kind}" if item.status == "reverted" and stated.kind != "rationale" else "",
         "its code is gone" if item.orphaned and item.status != "reverted" else "",
         _changed(item),
         f"strength {item.standing.strength:.2f}"

@@ -41,7 +41,7 @@ def test_a_teammate_resumes_after_a_sync_and_uncommitted_work_is_only_named(pair
     )
     mine.checkpoint("note", "--gotcha", "Keys expire")
     assert "--patch" in mine.checkpoint("handoff", *SAID, env={"CLAUDECODE": "1"}).stderr
-    assert "never been fetched" in theirs.checkpoint("resume").stdout
+    assert "not been fetched" in theirs.checkpoint("resume").stdout
     sync(mine, theirs)
     (found,) = theirs.json("resume")["handoffs"]
     assert (found["goal"], found["agent"], found["at"]) == ("Retry refunds", "claude", mine.head())

@@ -230,3 +230,26 @@ def test_the_python_api_answers_as_the_commands_do(inside):
 def test_the_demo_brings_a_constraint_back_after_a_rename_and_a_move(repo):
     answer = repo.run("python", str(PROJECT / "docs/demo.py")).stdout.partition("$ checkpoint context")[2]
     assert "was pay.py::repay" in answer and "a retry once refunded twice" in answer
+
+
+def test_a_near_miss_is_understood_or_explained(repo):
+    repo.commit({"pay.py": "def refund():\n    pass\n"}, "Start")
+    repo.commit({"pay.py": "def refund():\n    return 1\n"}, "Refund")
+    assert repo.json("check", "HEAD~..HEAD") == repo.json("check", "--range", "HEAD~..HEAD")
+    assert repo.json("stats", "--since", "2026-01-15") == repo.json("stats", "--since", "2026-01")
+    assert repo.json("audit", "--since", "2026-01") == repo.json("audit", "--since", "2026-01-01")
+    assert repo.json("verify")["passed"] is True
+    assert "two colons: pay.py::refund" in repo.checkpoint("context", "pay.py:refund", status=2).stderr
+    assert "`checkpoint log pay.py`" in repo.checkpoint("show", "pay.py", status=2).stderr
+    assert "--task" in repo.checkpoint("context", "pay.py", "--semantic", status=2).stderr
+
+
+def test_a_reverted_entry_keeps_its_kind_and_a_reworded_subject_is_not_retired(repo):
+    repo.checkpoint("install")
+    start = repo.commit({"pay.py": "def refund():\n    pass\n"}, "Start")
+    repo.commit({"pay.py": "def refund():\n    return 1\n"}, "Retry\n\nRejected: keep-alive")
+    repo.git("revert", "--no-edit", "HEAD")
+    assert "; stated as rejected" in repo.checkpoint("context", "pay.py").stdout
+    repo.commit({"csv.py": "X = 1\n"}, "Frist")
+    repo.git("commit", "--amend", "-m", "First")
+    assert "Frist" not in repo.checkpoint("summary", start).stdout

@@ -31,6 +31,7 @@ def calls(hooked, script):
 
 @pytest.mark.parametrize("backend", ["--merge", "--apply"])
 def test_a_rebase_starts_python_once(hooked, calls, backend):
+    hooked.write({".git/checkpoint/drafts/one.json": "{}"})
     hooked.git("rebase", backend, "--force-rebase", "main")
     assert calls() == ["post-rewrite rebase"]
 
@@ -38,13 +39,6 @@ def test_a_rebase_starts_python_once(hooked, calls, backend):
 def test_a_fixup_is_left_to_the_end_of_the_rebase(hooked, calls):
     hooked.git("rebase", "-i", "main", env={"GIT_SEQUENCE_EDITOR": "perl -pi -e 's/^pick/fixup/ if $. == 2'"})
     assert calls() == ["post-rewrite rebase"]
-
-
-@pytest.mark.parametrize("folder", [".git/checkpoint", ".checkpoint"])
-def test_a_draft_wakes_the_hook_in_a_rebase(hooked, calls, folder):
-    hooked.write({f"{folder}/drafts/one.json": "{}"})
-    hooked.git("rebase", "--force-rebase", "main")
-    assert calls() == ["post-commit", "post-commit", "post-rewrite rebase"]
 
 
 def test_git_am_is_no_rebase(hooked, calls):

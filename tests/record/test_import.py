@@ -114,8 +114,8 @@ def test_decision_records(shop):
         }
     )
     assert brief(imported(shop, "adr")) == [
-        ("rationale", "1. Mail\n\n`send_mail` queues.\n\nIt is slow.", MAIL),
-        ("rationale", 'Refunds\n\nChosen option: "Inline call", because pay.py is simple.', "shop/pay.py"),
+        ("rationale", "1. Mail:\n\n`send_mail` queues.\n\nIt is slow.", MAIL),
+        ("rationale", 'Refunds:\n\nChosen option: "Inline call", because pay.py is simple.', "shop/pay.py"),
         ("rejected", "Queue\n\nBad, because late\n\n(Refunds)", "shop/pay.py"),
     ]
 

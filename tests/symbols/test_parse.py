@@ -87,6 +87,8 @@ import sys
 from checkpoint.symbols.parse import parse
 assert "tree_sitter" not in sys.modules
 parse(b"def f(): ...", "python")
-assert "tree_sitter_python" in sys.modules and "tree_sitter_c" not in sys.modules
+from checkpoint.symbols.walk import load
+assert load.cache_info().currsize == 1
+assert "importlib.resources" not in sys.modules, "the package around a grammar is slow to import"
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -28,7 +28,12 @@ def read(harvest: Harvest, files: Sequence[str]) -> None:
             continue
         commit, refused = document.writer(decision), status.startswith("rejected")
         title = decision[0].headings[:1] if len(decision[0].headings) > 1 else ()
-        text = "\n\n".join([*title, *(block.text for block in decision + _under(document, _CONTEXT))])
+        text = "\n\n".join(
+            [
+                *(f"{t.rstrip('.:')}:" for t in title),
+                *(block.text for block in decision + _under(document, _CONTEXT)),
+            ]
+        )
         stated = Statement("rejected" if refused else "rationale", text)
         stated = harvest.anchored(stated, commit, document.folder)
         harvest.add("adr", commit, stated)
