@@ -49,4 +49,6 @@ def is_chore(subject: str, body: str, changelog: str) -> bool:
         return True
     # A whole body such as "fixes flake8 B904" is the reason for the commit.
     for_linter = re.fullmatch(rf"fix\w* {_LINTER}\S*(?: \S+)?", body.lower())
-    return not changelog and bool(for_linter or re.search(_EMPTY, subject))
+    # A subject may start with the area that it is about, as in "parser: tidy up".
+    is_empty = any(re.search(_EMPTY, said) for said in {subject, re.sub(r"^\S+: ", "", subject)})
+    return not changelog and bool(for_linter or is_empty)

@@ -62,7 +62,7 @@ def _added_items(old: bytes, new: bytes) -> list[str]:
     for number in [number for number, line in enumerate(lines) if line not in known]:
         text = lines[number].decode("utf-8-sig", errors="replace").strip()
         underlined = lines[number + 1 : number + 2] and lines[number + 1][:3] in (b"---", b"===", b"~~~")
-        if text.startswith(("#", "..")) or underlined:
+        if text.startswith(("#", "..", "<release", "</release")) or underlined:
             continue
         bullet = text.startswith(("- ", "* ", "+ "))
         text = re.sub(r":(?:issue|pr|gh):`#?(\d+)`", r"#\1", re.sub(r"</?action\b[^>]*>", "", text))

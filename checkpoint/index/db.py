@@ -21,7 +21,7 @@ T = TypeVar("T")
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
 #: Raise this when the same history would give other rows.
-LAYOUT = 9
+LAYOUT = 10
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS commits (
     seq INTEGER PRIMARY KEY, oid TEXT UNIQUE, depth INT, time INT,

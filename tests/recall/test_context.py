@@ -53,7 +53,7 @@ def test_the_answer_has_the_documented_shape(repo):
 
 def test_old_advice_beats_two_hundred_routine_commits(repo):
     repo.commit({"pay.py": REFUND}, WITH_RULE + "\nGotcha: Declines come back as 200")
-    subjects = ("Fix typo", "wip", "address review", "Add type hints", "Tune the retry count to {}")
+    subjects = ("Fix typo", "refunds: wip", "address review", "Add type hints", "Tune the retry count to {}")
     fast_commits(repo, [(subjects[n % 5].format(n), f"{REFUND}    retry({n})\n") for n in range(200)])
     text = repo.checkpoint("context", "pay.py::issue_refund").stdout
     assert len(text.encode()) <= 4000
