@@ -130,8 +130,11 @@ class Bench:
         )
         self.run("checkpoint", "backfill")
 
+    def sample(self):
+        return random.Random(1).sample(self.files, min(len(self.files), 50))
+
     def context(self):
-        chosen = random.Random(1).sample(self.files, min(len(self.files), 50))
+        chosen = self.sample()
         symbols = list(filter(None, (self.symbol(name) for name in chosen)))
         for kind, targets in (("FILE", chosen), ("FILE::SYMBOL", symbols)):
             pairs = [self.medians(("checkpoint", "context", name), BARE, runs=3) for name in targets]
@@ -212,7 +215,7 @@ class Bench:
                 sent = json.dumps({**event, "session_id": session or os.urandom(8).hex()})
                 start = time.perf_counter()
                 said = self.run("checkpoint", "agent-hook", "claude", input=sent)
-                assert bool(said.strip()) == speaks, said
+                assert speaks in (None, bool(said.strip())), said
                 return time.perf_counter() - start
 
             return timer
@@ -223,7 +226,12 @@ class Bench:
         self.in_starts("Agent hook, silent after a command", 4, after("Bash", {"command": "make"}, False))
         self.in_starts("Agent hook, silent on a second read", 4, after("Read", known, False, session))
         self.in_starts("Agent hook, silent on a new file", 4, after("Read", new, False))
-        self.in_starts("Agent hook, with context", 7, after("Read", known, True))
+        self.in_starts(f"Agent hook, with context: {self.file}", 7, after("Read", known, True))
+        timers = [after("Read", {"file_path": str(self.repo / name)}, None) for name in self.sample()]
+        ratios = [taken / bare for taken, bare in (self.medians(timer, BARE, runs=3) for timer in timers)]
+        report(
+            "Agent hook, first read, median", statistics.median(ratios), 7, "B", f"{len(ratios)} at random"
+        )
         (self.repo / "unrecorded.py").unlink()
 
     def hooks(self):

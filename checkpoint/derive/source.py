@@ -11,8 +11,9 @@ from checkpoint.symbols.languages import language_of
 from checkpoint.symbols.text import Version
 
 MAX_FILE = 2_000_000  # bytes
-KEPT_VERSIONS = 40
-KEPT_LOSSES = 20_000
+#: These bound the memory of a backfill.
+KEPT_BYTES = 3_000_000
+KEPT_LOSSES = 6000
 #: These are named by any text, and names are stored.
 _FREELY_NAMED = ("test", "route", "heading")
 
@@ -27,8 +28,7 @@ class Sources:
         #: The gap of each (path, blob) that had one.
         self.troubles: dict[tuple[str, str], Gap] = {}
         self._held: dict[str, bytes] = {}
-        # One commit's new version is the next one's old version.
-        self.version = lru_cache(KEPT_VERSIONS)(self._version)
+        self._versions: dict[tuple[str, str], tuple[Version, int]] = {}
         # Files are compared one history at a time, so each of a commit's files asks about all the others.
         self.lost = lru_cache(KEPT_LOSSES)(self._lost)
 
@@ -76,12 +76,18 @@ class Sources:
             for s in found
         ]
 
-    def _version(self, path: str, blob: str) -> Version:
+    def version(self, path: str, blob: str) -> Version:
+        """The last few are kept, since one commit's new version is the next one's old version."""
+        if known := self._versions.pop((path, blob), None):
+            return self._versions.setdefault((path, blob), known)[0]
         before = len(self.gaps)
         source = self.content(path, blob)
         version = Version(path, blob, source, self.symbols(path, source))
         if len(self.gaps) > before:
             self.troubles[path, blob] = self.gaps[-1]
+        while len(self._versions) > 2 and sum(size for _, size in self._versions.values()) > KEPT_BYTES:
+            del self._versions[next(iter(self._versions))]
+        self._versions[path, blob] = version, max(len(source), KEPT_BYTES // 40)
         return version
 
     def _lost(self, file: FileChange) -> set[bytes]:

@@ -47,7 +47,9 @@ class Repo:
 
     @cached_property
     def objects(self) -> Objects:
-        return Objects(lambda: self.start("cat-file", "--batch-command", "-z", stderr=subprocess.DEVNULL))
+        # Each worker of a backfill has one of these, and git's usual cache would be most of its memory.
+        command = ("-c", "core.deltaBaseCacheLimit=24m", "cat-file", "--batch-command", "-z")
+        return Objects(lambda: self.start(*command, stderr=subprocess.DEVNULL))
 
     @cached_property
     def empty_tree(self) -> str:

@@ -48,7 +48,7 @@ PRAGMA user_version = 1;
 """
 BUSY_SECONDS = 120
 #: A query reads most pages once, and fresh memory for each would cost it more than the reading.
-READING_KB, WRITING_KB = 400, 32_000
+READING_KB, WRITING_KB = 400, 16_000
 
 
 class Damaged(CheckpointError):

@@ -1,6 +1,7 @@
 """Add commits, and the files that each changed, to the index."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ class _Listed(NamedTuple):
     time: int
     authored: int
     parents: list[str]
-    message: str
+    message: memoryview  # of one large block, which the system gets back whole
 
 
 def ingest(repo: Repo, db: Database, at: str, tips: Sequence[str], progress: Progress) -> int:
@@ -28,7 +29,7 @@ def ingest(repo: Repo, db: Database, at: str, tips: Sequence[str], progress: Pro
     options = ("--ignore-missing", "--topo-order", "--reverse", "--no-commit-header", "--encoding=UTF-8")
     asked = history.lines([at, *(f"^{tip}" for tip in tips)])
     out = repo.run("rev-list", *options, "--format=%x00%H %ct %at %P%n%B", "--stdin", input=asked)
-    listed = list(map(_listed, out.split(b"\0")[1:]))
+    listed = list(map(_listed, re.finditer(rb"\0(.*)\n([^\0]*)", out)))
     known = _known(db, (commit.oid for commit in listed))
     fresh = [commit for commit in listed if commit.oid not in known]
     batches = [fresh[start : start + BATCH] for start in range(0, len(fresh), BATCH)]
@@ -39,10 +40,10 @@ def ingest(repo: Repo, db: Database, at: str, tips: Sequence[str], progress: Pro
     return len(listed)
 
 
-def _listed(record: bytes) -> _Listed:
-    head, _, message = record.partition(b"\n")
-    oid, time, authored, parents = head.decode().split(" ", 3)
-    return _Listed(oid, _seconds(time), _seconds(authored), parents.split(), message.decode(errors="replace"))
+def _listed(record: re.Match[bytes]) -> _Listed:
+    oid, time, authored, parents = record[1].decode().split(" ", 3)
+    message = memoryview(record.string)[record.start(2) : record.end()]
+    return _Listed(oid, _seconds(time), _seconds(authored), parents.split(), message)
 
 
 def _seconds(time: str) -> int:
@@ -81,7 +82,7 @@ def _known(db: Database, oids: Iterable[str]) -> dict[str, tuple[int, int]]:
 
 
 def _store(db: Database, batch: list[_Listed], changed: Changed) -> None:
-    notable = [commit.oid for commit in batch if is_notable(commit.message)]
+    notable = [commit.oid for commit in batch if is_notable(str(commit.message, errors="replace"))]
     with db.writing():
         known = _known(db, {oid for commit in batch for oid in (commit.oid, *commit.parents)})
         seq = last = db.column("SELECT coalesce(max(seq), 0) FROM commits")[0]

@@ -35,6 +35,7 @@ def run(index: Index, what: str, work: Callable[[Index, Job], int], jobs: Sequen
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
+    index.repo.objects.close()  # its memory is of no use while the workers run
     place = (index.repo.cwd, index.at, index.deltas.sources.exclude)
     cores = min(os.cpu_count() or 1, MAX_WORKERS)
     pool = ProcessPoolExecutor(cores, get_context("spawn"), _serve_parent)
@@ -59,7 +60,7 @@ def _serve_parent() -> None:
             parent.join()
             os._exit(1)
 
-    gc.set_threshold(200_000)
+    gc.set_threshold(20_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=end_with_parent, daemon=True).start()
 
