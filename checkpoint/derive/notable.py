@@ -18,4 +18,6 @@ def is_notable(message: str) -> bool:
     text = message.lower()
     if any(map(text.__contains__, _MARKS)):
         return True
-    return any(map(text.__contains__, _CUES)) and bool(re.search(_NOTABLE, text, re.MULTILINE))
+    # The pattern is slow, so it sees only the lines that could match.
+    lines = (line for cue in filter(text.__contains__, _CUES) for line in text.split("\n") if cue in line)
+    return any(re.search(_NOTABLE, line) for line in lines)
