@@ -50,10 +50,13 @@ def follow(batch: Batch, step: Step, told: State | None) -> Outcome:
     tip = told.tip if told and told.tip else reflog.tip_before(batch.repo, step) if step.inner else ""
     made = rewrites.left_behind(batch, step.new, onto, tip, limit=MAX_COMMITS) if onto else []
     limit = len(made) + len(listed) + rewrites.MAX_ORIGINALS
+    batch.load([*made, *(move.new for move in step.inner)])
+    # Git walks by date, and gives up before it finds the base of commits that are dated before that base.
+    kept = {step.new, *(parent for new in made for parent in batch.commits[new].parents)}
+    behind = rewrites.left_behind(batch, tip, *kept, limit=limit)
     # A commit that was picked from elsewhere is in the list only, and an unchanged one is its own pair.
-    behind = rewrites.left_behind(batch, tip, step.new, limit=limit)
-    picks = [old for old, new in listed if old != new and not _is_kept(batch, old, behind, step.new)]
-    batch.load([*made, *behind, *picks, *(move.new for move in step.inner)])
+    others = [old for old, new in listed if old != new and old not in behind]
+    picks = [old for old in others if rewrites.left_behind(batch, old, *kept, limit=1)]
     originals = batch.load([*behind, *picks])
     chains = {new: _chain(batch, step.inner, new) for new in made}
     final = {move.new: new for new, chain in chains.items() for move in chain} | {new: new for new in made}
@@ -89,10 +92,6 @@ def follow(batch: Batch, step: Step, told: State | None) -> Outcome:
         if move.kind == "amend" or identity(batch.commits[move.new]) not in replayed
     ]
     return Outcome(cargoes, authored)
-
-
-def _is_kept(batch: Batch, old: str, behind: Sequence[str], tip: str) -> bool:
-    return old not in behind and not rewrites.left_behind(batch, old, tip, limit=1)
 
 
 def _chain(batch: Batch, moves: Sequence[Step], new: str) -> list[Step]:

@@ -104,6 +104,20 @@ def test_rebase_onto_leaves_the_other_branch_behind(work):
     assert noted(work) == stated(work) == said("b1")
 
 
+def test_a_rebase_dated_before_its_base_takes_nothing_from_that_base(work):
+    work.git("switch", "-q", "main")
+    change(work, "a")
+    change(work, "a", 2)
+    work.git("switch", "-qc", "late")
+    for number in range(8):
+        work.commit({f"{number}.txt": "x\n"}, f"Step {number}")
+    work.commit({"a.py": source(a=1)}, "Again")
+    work.clock -= 10**8
+    work.git(*NO_HOOKS, "rebase", "--force-rebase", "--reset-author-date", "main")
+    work.commit({}, "Next")
+    assert noted(work, "HEAD~") == []
+
+
 def test_a_missed_rebase_of_a_named_branch_is_recorded_by_the_next_hook(work):
     change(work, "a")
     advance(work)
