@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 import generate
@@ -117,16 +118,16 @@ class Bench:
         taken = self.seconds("checkpoint", "backfill", "--notes")
         packed = self.scratch / "notes"
         name = self.run("git", "pack-objects", "-q", "--revs", str(packed), input=f"{NOTES}\n").strip()
-        size, count = (
+        size, commits = (
             os.path.getsize(f"{packed}-{name}.pack"),
             int(self.run("git", "rev-list", "--count", "HEAD")),
         )
         report(
             "Packed notes",
-            size / count / 1000,
+            size / commits / 1000,
             1,
             "KB a commit",
-            f"{count:,} commits, recorded in {taken:.0f} s",
+            f"{commits:,} commits, recorded in {taken:.0f} s",
         )
         self.run("checkpoint", "backfill")
 
@@ -242,7 +243,7 @@ class Bench:
 
     def commits(self):
         plain = ("git", "-c", f"core.hooksPath={os.devnull}")
-        chance = random.Random(1)
+        chance, clock = random.Random(1), count(int(time.time()) + 3600)
 
         def commit(git=("git",)):
             lines = (self.repo / self.file).read_bytes().split(b"\n")
@@ -258,7 +259,8 @@ class Bench:
             return self.settled(git, taken)
 
         def rebase(git=("git",)):
-            self.env["GIT_COMMITTER_DATE"] = f"{time.time_ns() % 10**9 + 10**9} +0000"
+            # Two rebases in one second would make the same commits.
+            self.env["GIT_COMMITTER_DATE"] = f"{next(clock)} +0000"
             return self.settled(git, self.seconds(*git, "rebase", "-q", "--force-rebase", "HEAD~50"))
 
         hooked, without, bare = self.medians(commit, lambda: commit(plain), BARE, runs=25)
