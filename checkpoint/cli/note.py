@@ -13,7 +13,7 @@ Examples:
 import argparse
 from functools import partial
 
-from checkpoint.cli.output import MASKED, add_json, fields, print_result, say, warn
+from checkpoint.cli.output import MASKED, add_json, fields, print_lines, print_result, say
 from checkpoint.git.repo import Repo
 from checkpoint.model import SHORT_ID
 from checkpoint.record import note, pending
@@ -54,8 +54,7 @@ def run(args: argparse.Namespace) -> None:
             *(args.test, args.confidence, args.agent),
         )
     gaps = [MASKED] * stated.masked
-    for gap in gaps:
-        warn(gap.message)
+    print_lines([], gaps)
     if args.json:
         entries = [fields(entry, "supersedes", "test", "confidence") for entry in stated.entries]
         print_result({"commit": stated.commit, "masked": stated.masked, "entries": entries}, gaps)

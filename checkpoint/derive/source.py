@@ -13,6 +13,7 @@ from checkpoint.symbols.text import Version
 MAX_FILE = 2_000_000  # bytes
 #: These bound the memory of a backfill.
 KEPT_BYTES = 3_000_000
+KEPT_VERSIONS = 40
 KEPT_LOSSES = 6000
 #: These are named by any text, and names are stored.
 _FREELY_NAMED = ("test", "route", "heading")
@@ -79,7 +80,8 @@ class Sources:
     def version(self, path: str, blob: str) -> Version:
         """The last few are kept, since one commit's new version is the next one's old version."""
         if known := self._versions.pop((path, blob), None):
-            return self._versions.setdefault((path, blob), known)[0]
+            self._versions[path, blob] = known  # now the newest
+            return known[0]
         before = len(self.gaps)
         source = self.content(path, blob)
         version = Version(path, blob, source, self.symbols(path, source))
@@ -87,7 +89,7 @@ class Sources:
             self.troubles[path, blob] = self.gaps[-1]
         while len(self._versions) > 2 and sum(size for _, size in self._versions.values()) > KEPT_BYTES:
             del self._versions[next(iter(self._versions))]
-        self._versions[path, blob] = version, max(len(source), KEPT_BYTES // 40)
+        self._versions[path, blob] = version, max(len(source), KEPT_BYTES // KEPT_VERSIONS)
         return version
 
     def _lost(self, file: FileChange) -> set[bytes]:

@@ -58,11 +58,12 @@ def show(memory: Memory, name: str) -> Answer:
     try:
         oid, entries = memory.repo.commit_id(name), None
     except UsageError:
-        if not is_id(name.lower(), 1) and os.path.exists(os.path.join(memory.repo.here, name)):
+        if is_id(name.lower(), 1):
+            oid, entries = _entry_or_orphan(memory, name.lower(), answer)
+        elif os.path.exists(os.path.join(memory.repo.here, name)):
             raise UsageError(f"no such commit: {name}", f"for a file, run `checkpoint log {name}`") from None
-        if not is_id(name.lower(), 1):
+        else:
             raise
-        oid, entries = _entry_or_orphan(memory, name.lower(), answer)
     if oid:
         index = memory.index
         digest, node = index.checkpoints([oid])[oid], index.graph.nodes([oid]).get(oid)
